@@ -4,8 +4,11 @@
 # number of `rows`, the `used` ones (NULL for all), a `recipe` for new rows, a
 # `score` for each input row, and the `cutoff` above which a score is flagged.
 # A change to the stored form raises the version and adds a migration here.
+#
+# Version 1 needs none. Version 2 added only parts that may be absent: a RANSAC
+# fit without a `noise` or a `typical_weight` scores plain residuals.
 
-format_version <- 1L
+format_version <- 2L
 
 new_fit <- function(method, input, score, cutoff, parts) {
   fit <- list(

@@ -42,11 +42,37 @@ curve_rows <- function(x) {
   rows[order(x[rows])]
 }
 
-draw_band <- function(x, fitted, threshold, col = ink$band) {
+# The band reaches `threshold` either way from the `curve`, rescaled by the noise
+# of each row. `x` has each input row's place, and `fitted` the curve's height there.
+draw_band <- function(fit, threshold, curve, x, fitted) {
+  noise <- fit[["noise"]]
+  reach <- threshold * (noise$reach %||% c(1, 1))
+  widths <- noise_widths(noise, fit$blocks, fit$weights, fit$typical_weight)
+  if (length(widths) > 1) {
+    x <- take_rows(x, fit$used)
+    rows <- curve_rows(x)
+    steps <- diff(widths[rows]) / max(widths)
+    is_one_band <- all(steps > -1e-9) || all(steps < 1e-9)
+    if (!is_one_band || length(unique(signif(x[rows], 9))) <= fit$rank) {
+      # Each row, or each group, has a band of its own.
+      fitted <- take_rows(fitted, fit$used)[rows]
+      ends <- fitted + widths[rows] %o% (c(-1, 1) * reach)
+      return(graphics::segments(
+        x[rows],
+        ends[, 1],
+        y1 = ends[, 2],
+        col = ink$band,
+        lwd = 8,
+        lend = 1
+      ))
+    }
+    curve <- list(x = x[rows], y = take_rows(fitted, fit$used)[rows])
+    widths <- widths[rows]
+  }
   graphics::polygon(
-    c(x, rev(x)),
-    c(fitted - threshold, rev(fitted + threshold)),
-    col = col,
+    c(curve$x, rev(curve$x)),
+    c(curve$y - reach[1] * widths, rev(curve$y + reach[2] * widths)),
+    col = ink$band,
     border = NA
   )
 }
@@ -87,7 +113,7 @@ regression_keys <- function(fit, look, with_least_squares = TRUE) {
 }
 
 draw_fit <- function(fit, look, x, y, curve, other = NULL) {
-  draw_band(curve$x, curve$y, fit$cutoff)
+  draw_band(fit, fit$cutoff, curve, x, y - own_columns(fit)$residual)
   draw_rows(fit, look, x, y)
   if (!is.null(other)) {
     graphics::lines(other, col = ink$dark, lty = 2, lwd = 1.5)
@@ -176,8 +202,10 @@ plot_trials <- function(fit, look) {
       )
       frame <- draw_model_frame(fit, look, coefficients, fitted, main = heading, font.main = 1)
       x <- frame$x
-      draw_band(frame$curve$x, frame$curve$y, fit$threshold)
-      draw_rows(fit, look, x, response, abs(response - fitted) > fit$threshold)
+      draw_band(fit, fit$threshold, frame$curve, x, fitted)
+      residuals <- take_rows(response - fitted, fit$used)
+      score <- regression_scores(fit, residuals, fit$blocks, fit$weights)
+      draw_rows(fit, look, x, response, restore_rows(score, fit$used, fit$rows) > fit$threshold)
       graphics::lines(frame$curve, col = ink$fit, lwd = 2)
       graphics::points(
         x[trials$sample[trial, ]],

@@ -117,7 +117,7 @@ score_axis <- function(score, cutoff) {
   if (!(is.finite(unit) && unit > 0 && top > middle + 15 * unit)) {
     return(list(place = identity, title = "Score", style = "s"))
   }
-  place <- function(value) asinh((value - middle) / unit)
+  place <- function(value) asinh(pmin((value - middle) / unit, 1e300))
   ticks <- middle + unit * sinh(seq(0, place(top), length.out = 6))
   # Each tick is rounded as far as its distance from the middle allows.
   ticks <- round(ticks, -floor(log10(pmax(ticks - middle, unit))))

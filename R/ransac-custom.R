@@ -1,14 +1,17 @@
 #' RANSAC for any model
 #'
 #' Runs the search of [ransac()] over a model that you supply as two functions.
+#' Fits are judged by the same model of noise and outliers, from their residuals.
+#' Skewed and uneven noise can be recognised only if the residuals have signs.
 #'
 #' A sample on which your functions raise an error, as `nls()` often does, counts
 #' as a failed trial, and their warnings during trials are muffled. If none of
 #' the first 100 samples can be fitted, the last error is reported. Rows whose
 #' residual is `NA` are `NA` in the results.
 #'
-#' Every sample is tried if there are at most 500. Your functions run on the main
-#' thread, and `fit` should give the same model for the same rows.
+#' Every sample is tried if there are at most 500, and otherwise the search
+#' follows [set.seed()]. Your functions run on the main thread, and `fit` should
+#' give the same model for the same rows.
 #'
 #' @inheritParams ransac
 #' @param data A data frame, matrix or vector, with one observation per row.
@@ -65,6 +68,7 @@ ransac_custom <- function(
   max_trials = 10000,
   outlier_fraction = NULL,
   probability = 0.9999,
+  noise = c("auto", "normal"),
   ...
 ) {
   check_no_dots(...)
@@ -84,44 +88,58 @@ ransac_custom <- function(
     check_count(sample_size, "sample_size", high = rows),
     max_trials %||% 10000,
     outlier_fraction,
-    probability
+    probability,
+    noise = noise
   )
+  settings$may_stop_short <- missing(max_trials) || is.null(max_trials)
   settings$seed <- draw_seed()
 
   trials <- custom_trials(data, fit, residuals)
-  pilot <- pilot_residuals(trials, rows, sample_size)
-  size <- abs(pilot[seq_len(rows)])
-  numbers <- unlist(Filter(is.numeric, as_frame(table)), use.names = FALSE)
-  magnitude <- stats::median(abs(c(numbers[is.finite(numbers) & numbers != 0], 1e-100)))
+  pilots <- pilot_fits(trials, rows, sample_size)
+  rounding <- custom_rounding(pilots, table)
+  directions <- pilot_directions(pilots, rounding)
   functions <- list(
-    rows = rows,
-    rounding = 1e-12 * magnitude,
-    typical_residual = max(stats::median(size[is.finite(size)]), 1e-9 * magnitude),
+    zeros = double(rows),
+    rounding = rounding,
+    blocks = directions$blocks %||% list(),
     # The search starts from a fit to all rows. Where outliers prevent one, any fit will do.
-    fit_rows = function(chosen) trials$attempt(chosen) %||% if (length(chosen) == rows) pilot
+    fit_rows = function(chosen) {
+      trials$attempt(chosen) %||% if (length(chosen) == rows) pilots[, 1]
+    }
   )
   found <- run_core(cpp_ransac_custom, functions, settings, threads = 1, label = "Trying samples")
   if (length(found) == 0) {
     abort("No sample could be fitted. ", trials$last_failure())
   }
 
-  model <- with_context(
-    fit(take_rows(data, trials$rows_of(found$model))),
-    "`fit` failed on the inliers"
-  )
-  values <- custom_residuals(residuals, model, data)
-  check_consensus(found, values, sample_size, settings)
+  model_of <- function(serial) fit(take_rows(data, trials$rows_of(serial)))
+  model <- with_context(model_of(found$model), "`fit` failed on the inliers")
   parts <- list(
     model = model,
     residual_function = residuals,
-    residuals = values,
+    residuals = custom_residuals(residuals, model, data),
     threshold = found$threshold,
+    noise = found$noise,
+    pilots = if (!is.null(found$noise$width)) {
+      suppressWarnings(lapply(directions$serials, model_of))
+    },
     search = search_record(found, settings)
   )
-  new_fit("custom", list(data = table, rows = rows), custom_score(values), found$threshold, parts)
+  score <- custom_score(parts, parts$residuals, data)
+  check_consensus(found, score, sample_size, settings)
+  new_fit("custom", list(data = table, rows = rows), score, found$threshold, parts)
 }
 
-custom_score <- function(residuals) pmin(abs(residuals), .Machine$double.xmax)
+custom_score <- function(fit, residuals, data) {
+  noise <- fit[["noise"]]
+  blocks <- if (!is.null(fit$pilots) && length(residuals) > 0) {
+    pilots <- lapply(fit$pilots, function(model) {
+      suppressWarnings(custom_residuals(fit$residual_function, model, data))
+    })
+    list(NULL, residual_changes(do.call(cbind, pilots)))
+  }
+  pmin(rescaled_residuals(residuals, noise, noise_widths(noise, blocks)), .Machine$double.xmax)
+}
 
 custom_residuals <- function(residuals, model, data) {
   values <- with_context(residuals(model, data), "`residuals` failed")
@@ -173,22 +191,52 @@ custom_trials <- function(data, fit, residuals) {
   )
 }
 
-# The middling one of a few first fits, which tells the residuals' size.
-pilot_residuals <- function(trials, rows, sample_size) {
+# A few first fits, as the columns that `attempt()` gives, the middling fit first.
+pilot_fits <- function(trials, rows, sample_size) {
   found <- list()
   for (i in seq_len(100)) {
     found <- c(found, Filter(length, list(trials$attempt(sample.int(rows, sample_size)))))
-    if (length(found) == 5) break
+    if (length(found) == sample_size + 3) break
   }
   if (length(found) == 0) {
     abort("None of 100 samples could be fitted. ", trials$last_failure())
   }
-  sizes <- vapply(
-    found,
-    function(values) stats::median(abs(values[seq_len(rows)]), na.rm = TRUE),
-    1
+  sizes <- vapply(found, function(values) typical_size(values[seq_len(rows)]), 1)
+  do.call(cbind, found[order(abs(rank(sizes) - length(sizes) / 2))])
+}
+
+typical_size <- function(values) {
+  stats::median(c(abs(values[is.finite(values) & values != 0]), 1e-100))
+}
+
+# Residuals this small are rounding error. The data says how small only if even a
+# first fit is exact, and then its smallest column does, since a large one may be unused.
+custom_rounding <- function(pilots, table) {
+  columns <- vapply(Filter(is.numeric, as_frame(table)), typical_size, 1)
+  max(1e-10 * typical_size(pilots[-nrow(pilots), 1]), 1e-13 * utils::head(sort(columns), 1))
+}
+
+# The search cannot see a custom model's predictors. But signed residuals change
+# from one fit to another along them, so those changes stand in for them.
+pilot_directions <- function(pilots, rounding) {
+  residuals <- pilots[-nrow(pilots), , drop = FALSE]
+  if (!any(residuals < 0, na.rm = TRUE)) {
+    return(NULL)
+  }
+  changes <- residual_changes(residuals)
+  varying <- which(apply(changes, 2, function(change) diff(range(change))) > 100 * rounding)
+  found <- qr(cbind(1, changes[, varying, drop = FALSE]))
+  kept <- varying[found$pivot[seq_len(found$rank)][-1] - 1]
+  list(
+    blocks = c(list(NULL), if (length(kept) > 0) list(changes[, kept, drop = FALSE])),
+    serials = pilots[nrow(pilots), c(1, kept + 1)]
   )
-  found[[order(sizes)[ceiling(length(found) / 2)]]]
+}
+
+# Each later column less the first.
+residual_changes <- function(residuals) {
+  changes <- residuals[, -1, drop = FALSE] - residuals[, 1]
+  replace(changes, !is.finite(changes), 0)
 }
 
 #' @export
@@ -206,7 +254,7 @@ judge.oddpoint_custom <- function(fit, newdata, ...) {
   } else {
     double()
   }
-  list(score = custom_score(values), residual = values)
+  list(score = custom_score(fit, values, newdata), residual = values)
 }
 
 #' @export
@@ -218,6 +266,7 @@ overview.oddpoint_custom <- function(fit) {
       Model = if (nrow(estimates) > 0) {
         enumerate(paste(estimates$term, "=", short(estimates$estimate)))
       },
+      Noise = noise_text(fit[["noise"]]),
       search_facts(fit)
     )
   )
@@ -225,7 +274,7 @@ overview.oddpoint_custom <- function(fit) {
 
 #' @export
 settings.oddpoint_custom <- function(fit) {
-  search_settings(fit, sum(abs(fit$residuals) <= fit$threshold, na.rm = TRUE))
+  search_settings(fit, sum(fit$score <= fit$threshold, na.rm = TRUE))
 }
 
 #' @export

@@ -14,7 +14,9 @@
 #' @param se.fit A logical: also return standard errors?
 #' @param interval A string: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level A number between 0 and 1.
-#' @param weights A numeric vector: the rows' weights in a prediction interval.
+#' @param weights A numeric vector: the rows' weights, in a prediction interval or
+#'   a score. Without it, a score takes them from the columns that gave the fit
+#'   its weights if `newdata` has those, and else takes each row as typical.
 #' @param parm A character or numeric vector that picks coefficients.
 #' @param ... Must be empty for `predict()` and `summary()`; otherwise ignored.
 #' @return The same types as for `lm`. `predict()` gives a vector, a matrix with
@@ -30,7 +32,10 @@ NULL
 
 # Among the used rows. These stay the same when set_cutoff() changes the flags.
 is_inlier <- function(fit) {
-  inlier <- abs(fit$residuals) <= fit$threshold
+  if (!is.null(fit[["consensus"]])) {
+    return(seq_along(fit$residuals) %in% fit$consensus)
+  }
+  inlier <- take_rows(fit$score, fit$used) <= fit$threshold
   if (is.null(fit$weights)) inlier else inlier & fit$weights > 0
 }
 
@@ -45,48 +50,20 @@ own_columns.oddpoint_ransac <- function(fit) {
 }
 
 #' @export
-judge.oddpoint_ransac <- function(fit, newdata, ...) {
+judge.oddpoint_ransac <- function(fit, newdata, ..., weights = NULL) {
   design <- new_design(fit, newdata, with_response = TRUE)
   fitted <- fitted_values(design, fit$coefficients)
-  list(score = abs(design$response - fitted), fitted = fitted, residual = design$response - fitted)
+  residuals <- design$response - fitted
+  weights <- weights %||% new_weights(fit, newdata)
+  list(
+    score = regression_scores(fit, residuals, list(design$x), weights),
+    fitted = fitted,
+    residual = residuals
+  )
 }
 
 fitted_values <- function(design, coefficients) {
   linear_predictor(design$x, coefficients) + (design[["offset"]] %||% 0)
-}
-
-#' @export
-overview.oddpoint_ransac <- function(fit) {
-  list(title = "RANSAC regression", facts = c(Model = model_text(fit), search_facts(fit)))
-}
-
-model_text <- function(fit) {
-  if (is.null(fit$terms)) {
-    paste(response_name(fit), "on", enumerate(term_labels(fit)))
-  } else {
-    deparse1(stats::formula(fit$terms))
-  }
-}
-
-search_facts <- function(fit) {
-  search <- fit$search
-  why <- switch(
-    search$stop,
-    exhaustive = "every possible sample",
-    probability = paste("enough for a probability of", search$probability),
-    max_trials = "stopped at the limit"
-  )
-  c(
-    Threshold = paste0(short(fit$threshold), if (search$learnt) " (learnt from the noise)"),
-    Trials = paste0(big_number(search$trials), " (", why, ")")
-  )
-}
-
-search_settings <- function(fit, inliers) {
-  c(
-    list(threshold = fit$threshold, inliers = inliers),
-    fit$search[c("trials", "sample_size", "stop")]
-  )
 }
 
 #' @export
@@ -200,6 +177,10 @@ vcov.oddpoint_ransac <- function(object, ...) {
   `dimnames<-`(tcrossprod(stats::sigma(object) * root), list(object$names, object$names))
 }
 
+recycled_weights <- function(weights, rows) {
+  check_weights(if (length(weights) == 1) rep(weights, rows) else weights, rows)
+}
+
 t_multiple <- function(fit, level) {
   level <- check_number(level, "level", 0, 1, open = c(TRUE, TRUE))
   stats::qt((1 + level) / 2, max(stats::df.residual(fit), 1))
@@ -235,7 +216,8 @@ predict.oddpoint_ransac <- function(
   type <- check_choice(type, "type", c("response", "score", "outlier"))
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (type != "response") {
-    return(result_columns(object, newdata)[[type]])
+    given <- if (!missing(weights)) recycled_weights(weights, NROW(newdata))
+    return(result_columns(object, newdata, weights = given)[[type]])
   }
   design <- if (!is.null(newdata)) new_design(object, newdata)
   fitted <- if (is.null(newdata)) {
@@ -257,10 +239,11 @@ predict.oddpoint_ransac <- function(
     error <- restore_rows(error, object$used, object$rows)
   }
   if (interval != "none") {
-    if (length(weights) == 1) {
-      weights <- rep(weights, length(fitted))
+    noise <- if (interval == "prediction") {
+      sigma^2 / recycled_weights(weights, length(fitted))
+    } else {
+      0
     }
-    noise <- if (interval == "prediction") sigma^2 / check_weights(weights, length(fitted)) else 0
     margin <- t_multiple(object, level) * sqrt(error^2 + noise)
     fitted <- cbind(fit = fitted, lwr = fitted - margin, upr = fitted + margin)
   }

@@ -38,6 +38,22 @@ new_design <- function(fit, newdata, with_response = FALSE) {
   )
 }
 
+# The expression for the weights, if it is made of the data's columns alone.
+weights_recipe <- function(expression, data) {
+  names <- all.vars(expression)
+  if (length(names) > 0 && all(names %in% names(data))) expression
+}
+
+# The weights of new rows, or NULL if `newdata` lacks their columns.
+new_weights <- function(fit, newdata) {
+  expression <- fit$recipe[["weights"]]
+  if (is.null(expression) || !all(all.vars(expression) %in% colnames(newdata))) {
+    return(NULL)
+  }
+  weights <- evaluate_in_data(expression, formula_data(newdata), fit$terms, "weights")
+  if (!is.null(weights)) check_weights(weights, NROW(weights))
+}
+
 # Without a formula, the response of new rows is their column `y`.
 new_xy_design <- function(fit, newdata, with_response) {
   response <- response_name(fit)

@@ -2,14 +2,21 @@
 
 max_kept_trials <- 1e5
 
+noise_kinds <- c("auto", "normal")
+
 ransac_settings <- function(
   threshold = NULL,
   sample_size = NULL,
   max_trials = NULL,
   outlier_fraction = NULL,
   probability = 0.9999,
-  keep_trials = FALSE
+  keep_trials = FALSE,
+  refine = TRUE,
+  noise = noise_kinds
 ) {
+  if (!check_flag(refine, "refine") && is.null(threshold)) {
+    abort("`refine = FALSE` needs a `threshold`: the textbook algorithm does not learn one.")
+  }
   if (!is.null(max_trials)) {
     check_count(max_trials, "max_trials", high = 1e12)
   }
@@ -31,7 +38,11 @@ ransac_settings <- function(
       check_number(outlier_fraction, "outlier_fraction", 0, 1, open = c(FALSE, TRUE))
     },
     probability = check_number(probability, "probability", 0, 1, open = c(TRUE, TRUE)),
-    keep_trials = keep_trials
+    keep_trials = keep_trials,
+    refine = refine,
+    noise = check_choice(noise, "noise", noise_kinds),
+    may_stop_short = is.null(max_trials),
+    is_one_of_several = FALSE
   )
 }
 
@@ -48,20 +59,30 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
   p <- length(problem$names)
   check_model_size(length(y), p, settings$sample_size)
   weights <- take_rows(weights, rows)
-  heaviest <- if (is.null(weights)) 1 else max(weights)
-  settings$max_trials <- settings$max_trials %||% max(16, min(1e5, round(4e9 / p^3)))
-  settings$seed <- draw_seed()
+  typical <- typical_weight(problem$weights)
+  # The same data gets the same answer, unless the user has taken charge of the search.
+  is_own_search <- !is.null(settings$threshold) || !is.null(settings$max_trials)
+  settings$seed <- if (is_own_search) draw_seed() else 0
+  settings$max_trials <- settings$max_trials %||% default_trials(settings, p)
 
   found <- run_core(
     cpp_ransac,
     lapply(problem$blocks, take_rows, rows),
     y,
-    if (any(weights != heaviest)) weights / heaviest,
+    if (any(weights != typical)) weights / typical,
     settings,
     threads = threads,
     label = "Trying samples"
   )
   rank <- sum(!is.na(found$coefficients))
+  if (rank == 0 && found$sample_size > 0) {
+    abort(
+      "No consensus in ",
+      counted(settings$max_trials, "trial"),
+      ": no sample could be fitted, or no row was within `threshold` of its fit.",
+      hint = "Raise `max_trials` or `threshold`, or set `refine = TRUE`."
+    )
+  }
   if (rank == 0) {
     abort("No coefficient can be estimated, because every predictor is 0.")
   }
@@ -83,7 +104,6 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
       ", there are too few rows to tell outliers. This is the least squares fit."
     )
   }
-  check_consensus(found, found$residuals, rank, settings, weights)
 
   model <- list(
     coefficients = stats::setNames(
@@ -92,9 +112,10 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
     ),
     residuals = found$residuals,
     threshold = found$threshold,
+    noise = found$noise,
     rank = rank,
     origin = found$origin,
-    root = matrix(found$root, p) / sqrt(heaviest),
+    root = matrix(found$root, p) / sqrt(typical %||% 1),
     search = search_record(found, settings)
   )
   if (!is.null(rows)) {
@@ -102,11 +123,36 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
       linear_predictor(block_matrix(problem$blocks, length(target)), model$coefficients)
     model$residuals[rows] <- found$residuals
   }
+  model$typical_weight <- typical
+  model$score <- regression_scores(model, model$residuals, problem$blocks, problem$weights)
+  check_consensus(found, take_rows(model$score, rows), rank, settings, weights)
+  if (!settings$refine) {
+    model$consensus <- take_rows(seq_along(target), rows)[found$consensus]
+  }
   if (settings$keep_trials) {
     numbers <- take_rows(problem$used %||% seq_along(target), rows)
     model$trials <- trial_table(found, numbers, problem$names)
   }
   model
+}
+
+typical_weight <- function(weights) if (!is.null(weights)) cpp_quantiles(weights[weights > 0], 0.5)
+
+# A trial takes time in the cube of the `p` coefficients. The textbook algorithm
+# runs the k of its formula, for half the rows as outliers unless told otherwise.
+default_trials <- function(settings, p) {
+  limit <- max(16, min(1e5, round(4e9 / p^3)))
+  if (settings$refine) {
+    return(limit)
+  }
+  share <- 1 - (settings$outlier_fraction %||% 0.5)
+  min(limit, cpp_trials_needed(max(settings$sample_size, p), share, settings$probability))
+}
+
+# `model` has the `noise` and the `typical_weight`, if there are any.
+regression_scores <- function(model, residuals, blocks, weights) {
+  noise <- model[["noise"]]
+  rescaled_residuals(residuals, noise, noise_widths(noise, blocks, weights, model$typical_weight))
 }
 
 check_model_size <- function(rows, p, sample_size) {
@@ -136,9 +182,13 @@ check_model_size <- function(rows, p, sample_size) {
   }
 }
 
-check_consensus <- function(found, residuals, parameters, settings, weights = NULL) {
+check_consensus <- function(found, scores, parameters, settings, weights = NULL) {
+  # The textbook algorithm returns its best trial, however poor, so that it can be seen to fail.
+  if (!settings$refine) {
+    return(invisible())
+  }
   if (!is.null(settings$threshold) || !is.null(settings$outlier_fraction)) {
-    inlier <- abs(residuals) <= found$threshold
+    inlier <- scores <= found$threshold
     rows <- sum(!is.na(inlier))
     size <- sum(inlier, na.rm = TRUE)
     share <- if (is.null(weights)) size / rows else sum(weights[inlier]) / sum(weights)
@@ -161,16 +211,16 @@ check_consensus <- function(found, residuals, parameters, settings, weights = NU
           "Raise `outlier_fraction` to ",
           ceiling(100 * (1 - share) - 1e-9) / 100,
           ", or raise `threshold`",
-          if (found$stop == "max_trials") " or `max_trials`",
+          if (found$effort$stop == "max_trials") " or `max_trials`",
           "."
         )
       )
     }
   }
-  if (found$stop == "max_trials") {
+  if (found$effort$stop == "max_trials") {
     warn(
       "The search reached the limit of ",
-      counted(found$trials, "trial"),
+      counted(found$effort$trials, "trial"),
       " before the asked `probability` of ",
       settings$probability,
       ", so a better fit may exist.",
@@ -181,8 +231,9 @@ check_consensus <- function(found, residuals, parameters, settings, weights = NU
 
 search_record <- function(found, settings) {
   list(
-    trials = found$trials,
-    stop = found$stop,
+    trials = found$effort$trials,
+    stop = if (settings$refine) found$effort$stop else "textbook",
+    smallest_share = found$effort$smallest_share,
     probability = settings$probability,
     sample_size = found$sample_size %||% settings$sample_size,
     learnt = is.null(settings$threshold)

@@ -4,19 +4,20 @@
 #' another, until those are only noise. Each row is labelled with the trend that
 #' it fits best, and rows on no trend are outliers.
 #'
-#' A further trend must hold at least 3% of the rows and twice as many rows as
-#' coefficients plus 3. Its band must be narrow next to the response's range, and
-#' clear of the earlier trends.
+#' One of several trends is a small minority, which [ransac()] is slow to believe.
+#' Here it counts if it holds a tenth of the rows that are left, and its band
+#' holds far more rows than the strips beside it. A further trend must also hold
+#' 3% of all rows, and lie clear of the earlier ones.
 #'
-#' A row's score is its absolute residual over the threshold, for the trend where
-#' that is least. So the cutoff is 1.
+#' A row's score is its score as in [ransac()] over the threshold, for the trend
+#' where that is least. So the cutoff is 1.
 #'
 #' @inheritParams ransac
 #' @param formula A model formula, as for [lm()].
 #' @param data A data frame with the formula's variables.
 #' @param max_trends A whole number: the most trends to look for.
-#' @param ... Settings for each search: `threshold`, `sample_size`, `max_trials`
-#'   and `probability`, as in [ransac()]. For `predict()`, must be empty.
+#' @param ... Settings for each search: `threshold`, `sample_size`, `max_trials`,
+#'   `probability` and `noise`, as in [ransac()]. For `predict()`, must be empty.
 #' @return A list of class `c("oddpoint_trends", "oddpoint")`; see
 #'   [oddpoint_results]. Its table has the columns `trend` (an integer, or `NA`
 #'   for none), `fitted` and `residual`. `coef()` gives a matrix with a row per
@@ -50,34 +51,16 @@ ransac_trends <- function(
     evaluate_in_data(substitute(weights), data, formula, "weights"),
     "na.omit"
   )
+  problem$recipe$weights <- weights_recipe(substitute(weights), data)
 
-  trends <- list(fit_consensus(problem, settings, threads))
-  rest <- seq_along(problem$response)
-  least <- max(2 * length(problem$names) + 3, settings$sample_size, 0.03 * length(rest))
-  if (!is.null(problem$weights)) {
-    rest <- which(problem$weights > 0)
-  }
-  while (length(trends) < max_trends) {
-    last <- trends[[length(trends)]]
-    rest <- rest[abs(last$residuals[rest]) > last$threshold]
-    # A search among mere noise may find nothing, or run out of trials.
-    found <- if (length(rest) >= least) {
-      tryCatch(
-        suppressWarnings(fit_consensus(problem, settings, threads, rest)),
-        oddpoint_error = function(error) NULL
-      )
-    }
-    if (is.null(found) || !is_further_trend(found, rest, trends, problem, least)) {
-      break
-    }
-    trends <- c(trends, list(found))
-  }
-
+  trends <- find_trends(problem, settings, max_trends, threads)
   model <- regression_parts(problem)
   model$coefficients <- do.call(rbind, lapply(trends, `[[`, "coefficients"))
   rownames(model$coefficients) <- paste("trend", seq_along(trends))
-  model$thresholds <- vapply(trends, `[[`, 1, "threshold")
-  nearest <- nearest_trend(do.call(cbind, lapply(trends, `[[`, "residuals")), model$thresholds)
+  model$thresholds <- thresholds(trends)
+  model$trend_noise <- lapply(trends, `[[`, "noise")
+  model$typical_weight <- trends[[1]]$typical_weight
+  nearest <- nearest_trend(trends, model$thresholds)
   new_fit("trends", problem, nearest$score, 1, c(model, nearest[-1]))
 }
 
@@ -86,38 +69,20 @@ trend_settings <- function(
   sample_size = NULL,
   max_trials = NULL,
   probability = 0.9999,
+  noise = noise_kinds,
   ...
 ) {
   check_no_dots(...)
-  ransac_settings(threshold, sample_size, max_trials, probability = probability)
+  ransac_settings(threshold, sample_size, max_trials, probability = probability, noise = noise)
 }
 
-is_further_trend <- function(found, rest, earlier, problem, least) {
-  members <- rest[abs(found$residuals[rest]) <= found$threshold]
-  if (length(members) < least) {
-    return(FALSE)
-  }
-  noise <- sqrt(sum(found$residuals[members]^2) / (length(members) - found$rank))
-  range <- diff(cpp_quantiles(problem$response, c(0.01, 0.99)))
-  # A band through evenly spread rows holds as many as the strips beside it.
-  beside <- sum(abs(found$residuals[rest]) <= 2 * found$threshold) - length(members)
-  stands_out <- length(members) - found$rank - beside > 3 * sqrt(length(members) + beside) ||
-    beside == 0
-  # The tail of an earlier trend's noise runs along that trend's edge.
-  is_clear <- vapply(
-    earlier,
-    function(trend) {
-      stats::median(abs(trend$residuals - found$residuals)[members]) > trend$threshold + 2 * noise
-    },
-    NA
-  )
-  12 * noise <= range && stands_out && all(is_clear)
-}
-
-nearest_trend <- function(residuals, thresholds) {
-  scores <- abs(residuals) / rep(thresholds, each = nrow(residuals))
+# `trends` holds each trend's `score` and `residuals`.
+nearest_trend <- function(trends, thresholds) {
+  columns <- function(name) do.call(cbind, lapply(trends, `[[`, name))
+  scores <- columns("score")
+  scores <- scores / rep(thresholds, each = nrow(scores))
   best <- cbind(seq_len(nrow(scores)), max.col(-scores, "first"))
-  list(score = scores[best], nearest = best[, 2], residuals = residuals[best])
+  list(score = scores[best], nearest = best[, 2], residuals = columns("residuals")[best])
 }
 
 trend_columns <- function(fit, found, response) {
@@ -141,10 +106,16 @@ own_columns.oddpoint_trends <- function(fit) {
 #' @export
 judge.oddpoint_trends <- function(fit, newdata, ...) {
   design <- new_design(fit, newdata, with_response = TRUE)
-  fitted <- lapply(seq_along(fit$thresholds), function(i) {
-    fitted_values(design, fit$coefficients[i, ])
+  weights <- new_weights(fit, newdata)
+  trends <- lapply(seq_along(fit$thresholds), function(i) {
+    residuals <- design$response - fitted_values(design, fit$coefficients[i, ])
+    model <- list(noise = fit$trend_noise[[i]], typical_weight = fit$typical_weight)
+    list(
+      residuals = residuals,
+      score = regression_scores(model, residuals, list(design$x), weights)
+    )
   })
-  found <- nearest_trend(design$response - do.call(cbind, fitted), fit$thresholds)
+  found <- nearest_trend(trends, fit$thresholds)
   c(found[1], trend_columns(fit, found, design$response))
 }
 
@@ -186,9 +157,19 @@ trend_sizes <- function(fit) tabulate(own_columns(fit)$trend, length(fit$thresho
 #' @export
 overview.oddpoint_trends <- function(fit) {
   sizes <- paste(vapply(trend_sizes(fit), counted, "", "row"), "within", short(fit$thresholds))
+  noise <- unlist(lapply(fit$trend_noise, function(noise) {
+    noise_text(noise, widening_terms(fit, noise), fit$typical_weight)
+  }))
+  if (length(unique(noise)) > 1) {
+    sizes <- paste0(sizes, "; the noise is ", noise)
+  }
   list(
     title = "RANSAC trends",
-    facts = c(Model = model_text(fit), stats::setNames(sizes, paste("Trend", seq_along(sizes))))
+    facts = c(
+      Model = model_text(fit),
+      Noise = if (length(unique(noise)) == 1) noise[1],
+      stats::setNames(sizes, paste("Trend", seq_along(sizes)))
+    )
   )
 }
 

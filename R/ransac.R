@@ -5,50 +5,81 @@
 #' that most rows agree with, and refits those rows by least squares. Use it like
 #' [lm()], or give it `x` and `y`.
 #'
-#' @section The threshold:
-#' A row is an outlier when its absolute residual, which is its score, exceeds
+#' @section The model:
+#' Each residual is either *noise* or an *outlier*. Noise is a bell around the
+#' fit. Outliers are a *background* that is at least three times broader. Every
+#' fit that the trials propose is judged by the likelihood of this mixture, and
+#' so is the claim that all rows are inliers. The noise starts out normal. It may
+#' become skewed, heavy-tailed, or wider for some rows than for others, but each
+#' of these freedoms has to raise the likelihood by a set price. Setting rows
+#' aside has a price too, for each row, because no model fits real data exactly.
+#' The fit with the highest value wins, and `print()` says what noise it has.
+#'
+#' Rows that agree for free count for less. Copies of a row count once. So do,
+#' nearly, responses that are piled up at a floor, a ceiling or a round number.
+#' And the noise is never finer than the step in which the response was recorded.
+#'
+#' @section Scores and the threshold:
+#' A row's score is its absolute residual, rescaled to the noise of a typical
+#' row. With no weights, and noise that is symmetric and the same for all rows,
+#' it is just the absolute residual. A row is an outlier when its score exceeds
 #' the threshold. The flags belong to the final fit, and the coefficients are
 #' least squares on the other rows.
 #'
-#' Without a `threshold`, trials compete at many thresholds at once. Each winner
-#' is refined as normal noise on a flat background of outliers, which gives its
-#' noise scale. The largest consensus is taken, unless a tighter one within it is
-#' too good to be chance. "All rows are inliers" wins if nothing beats it. The
-#' threshold is then about 3 to 3.5 noise scales: the t quantile for a chance of
-#' `0.1 / inliers`, or more where outliers crowd the band, kept between 0.0004
-#' and 0.01. It is never finer than the step in which a noisy response was
-#' recorded, or than rounding error.
+#' A learnt threshold is where the noise has a chance of 0.0004, which for normal
+#' noise is about 3.5 standard deviations. It is lower, but not under 2.6, where
+#' outliers come so close that they outnumber the noise.
 #'
-#' The noise is taken to be roughly normal. Where it is strongly skewed or grows
-#' along the trend, the fit can settle on its dense core and flag many rows.
-#' Transform the response then, or give a `threshold`.
+#' A few rows only 4 to 8 standard deviations out look much like a long tail, and
+#' in a sample of 30 to 100 rows they may be taken for one. If you know that the
+#' noise is normal, `noise = "normal"` flags them.
 #'
 #' @section The search:
-#' With up to 256 rows and 20,000 possible samples, every sample is tried, and
-#' the seed plays no part. Otherwise the search follows [set.seed()] and stops
-#' once a clean sample has been drawn with the asked `probability`; see
-#' [ransac_trials()]. It warns if `max_trials` comes first.
+#' With up to 256 rows and 20,000 possible samples, every sample is tried.
+#' Otherwise the search goes on until, with the asked `probability`, it has drawn
+#' a clean sample from the consensus that it found; see [ransac_trials()]. It
+#' warns if `max_trials` comes first. If it has found few outliers, it also looks
+#' for a hidden consensus of a fifth of the rows, and at least six rows for each
+#' coefficient. With five coefficients or more, the trials that this takes may
+#' be too many. `print()` then says what share of outliers the trials could have
+#' missed, and `max_trials` buys more of them. Apart from the trials, the search
+#' also starts from trimmed least squares, which needs no clean sample.
 #'
-#' Large data is searched on about a thousand random rows, and the winner is
-#' settled on all of them. For `n` rows and `p` coefficients, that takes
-#' `n p^2` time and `n p` memory.
+#' By default the samples follow from the data alone, so the seed plays no part,
+#' and nor does the order of up to 32,768 rows. If you give `threshold` or
+#' `max_trials`, they follow [set.seed()].
+#'
+#' Large data is searched on about a thousand rows, and the winner is settled on
+#' all of them. For `n` rows and `p` coefficients, that takes `n p^2` time and
+#' `n p` memory.
+#'
+#' @section The textbook algorithm:
+#' `refine = FALSE` does five steps and nothing else: draw a sample, fit it, count
+#' the rows within `threshold`, repeat exactly `max_trials` times, and refit the
+#' largest consensus once. It fails as often as [ransac_trials()] says, and
+#' without a warning. The flags come from the refitted line, so a few may differ
+#' from that consensus.
 #'
 #' @param formula A model formula, as for [lm()]. Or `x`, by position.
 #' @param data A data frame with the formula's variables. Or `y`, by position.
 #' @param subset A logical, numeric or character vector that picks the rows to
 #'   use, as for [lm()]. The others are `NA` in the results.
-#' @param weights A numeric vector of non-negative weights, or `NULL`. They count
-#'   in the consensus and in the least squares; the threshold applies to the
-#'   plain residuals.
+#' @param weights A numeric vector of non-negative weights, or `NULL`. As for
+#'   [lm()], a row's noise has a variance inverse to its weight, so scores are
+#'   rescaled to a row of the median weight. Between two separate trends, the
+#'   one with more weight wins.
 #' @param na.action A function, as for [lm()]. It decides whether [residuals()]
 #'   and [fitted()] are padded. All other results keep incomplete rows as `NA`.
-#' @param threshold A number: the largest residual of an inlier. `NULL` learns it.
+#' @param threshold A number: the largest score of an inlier. `NULL` learns it.
 #' @param sample_size A whole number: the rows in each sample (often called *n*).
 #'   `NULL` takes the number of coefficients, which is the fastest.
 #' @param max_trials A whole number: the most samples to try (*k*). `NULL` allows
-#'   100,000, or fewer for models with dozens of coefficients.
+#'   100,000, or fewer for models with dozens of coefficients. With
+#'   `refine = FALSE`, `NULL` takes *k* from [ransac_trials()] within that limit,
+#'   for `outlier_fraction` or else 0.5.
 #' @param outlier_fraction A number from 0 to below 1: the largest share of
-#'   outliers that you accept (*e*), or `NULL`. A smaller consensus is an error.
+#'   outliers that you accept (*e*), or `NULL`. A smaller consensus is an error,
+#'   unless `refine = FALSE`.
 #' @param probability A number between 0 and 1: the wanted chance of drawing at
 #'   least one sample without outliers (*p*).
 #' @param keep_trials A logical. `TRUE` records each trial in `$trials`, a data
@@ -57,6 +88,10 @@
 #' @param x A numeric matrix, vector or data frame of predictors. An intercept is
 #'   added.
 #' @param y A numeric vector: the response.
+#' @param refine A logical. `FALSE` runs the textbook algorithm, which needs a
+#'   `threshold`.
+#' @param noise A string. `"auto"` learns the shape of the noise. `"normal"` keeps
+#'   it symmetric, with light tails and one scale. A `threshold` replaces both.
 #' @param ... Must be empty.
 #' @inheritParams abod
 #' @return A list of class `c("oddpoint_ransac", "oddpoint")`. See
@@ -64,10 +99,6 @@
 #'   that it shares with `lm`. Its table has the columns `fitted` and `residual`.
 #' @references Fischler, M. A. and Bolles, R. C. (1981). Random sample consensus.
 #'   *Communications of the ACM*, 24, 381--395. \doi{10.1145/358669.358692}
-#'
-#'   Moisan, L. and Stival, B. (2004). A probabilistic criterion to detect rigid
-#'   point matches between two images and estimate the fundamental matrix.
-#'   *International Journal of Computer Vision*, 57, 201--218.
 #' @seealso `vignette("ransac")`, [ransac_trends()], [ransac_custom()]
 #' @examples
 #' fit <- ransac(y ~ x, data = two_trends)
@@ -75,6 +106,13 @@
 #' plot(fit)
 #'
 #' summary(ransac(stack.loss ~ ., data = stackloss))
+#'
+#' # Chicks differ more as they grow, and the band widens with them
+#' plot(ransac(weight ~ Time, data = ChickWeight))
+#'
+#' # The textbook algorithm, cut short
+#' set.seed(1)
+#' ransac(y ~ x, two_trends, threshold = 30, max_trials = 3, refine = FALSE)
 #' @export
 ransac <- function(
   formula,
@@ -91,6 +129,8 @@ ransac <- function(
   threads = NULL,
   x = NULL,
   y = NULL,
+  refine = TRUE,
+  noise = c("auto", "normal"),
   ...
 ) {
   check_no_dots(...)
@@ -100,7 +140,9 @@ ransac <- function(
     max_trials,
     outlier_fraction,
     probability,
-    keep_trials
+    keep_trials,
+    refine,
+    noise
   )
   first <- if (missing(formula)) x else formula
   # In `ransac(x = x, y)` the response arrives as `formula`.
@@ -135,15 +177,14 @@ ransac <- function(
     )
   }
 
+  if (!missing(weights)) {
+    problem$recipe$weights <- weights_recipe(substitute(weights), data)
+  }
+
   model <- fit_consensus(problem, settings, threads)
   model$call <- match.call()
-  new_fit(
-    "ransac",
-    problem,
-    abs(model$residuals),
-    model$threshold,
-    c(regression_parts(problem), model)
-  )
+  parts <- c(regression_parts(problem), model[names(model) != "score"])
+  new_fit("ransac", problem, model$score, model$threshold, parts)
 }
 
 regression_parts <- function(problem) {

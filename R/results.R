@@ -42,7 +42,7 @@ NULL
 own_columns <- function(fit) UseMethod("own_columns")
 
 # A list of the `score` and the method's own columns for each row of `newdata`.
-judge <- function(fit, newdata, threads = NULL, distribute = FALSE) UseMethod("judge")
+judge <- function(fit, newdata, ...) UseMethod("judge")
 
 #' @export
 own_columns.oddpoint_abod <- function(fit) list(abof = exp(fit$log_abof))
@@ -51,7 +51,7 @@ own_columns.oddpoint_abod <- function(fit) list(abof = exp(fit$log_abof))
 own_columns.oddpoint_parzen <- function(fit) list(log_density = fit$log_density)
 
 #' @export
-judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE) {
+judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
   score_new_rows(fit, newdata, threads, function(queries) {
     score <- abod_scores(fit, queries, threads, distribute)
     list(score = score, abof = exp(-score))
@@ -59,7 +59,7 @@ judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE
 }
 
 #' @export
-judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE) {
+judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
   score_new_rows(fit, newdata, threads, function(queries) {
     sums <- parzen_sums(fit, queries, threads, distribute)
     list(score = parzen_scores(fit, sums), log_density = sums$log_density)

@@ -30,7 +30,9 @@ generics::augment
 #'
 #'   `glance()` has `nobs`, `outliers`, `cutoff` and the method's settings. For
 #'   RANSAC those include `threshold`, `trials`, `inliers`, and why the search
-#'   came to a `stop`: `"exhaustive"`, `"probability"` or `"max_trials"`.
+#'   came to a `stop`: `"exhaustive"`, `"probability"`, `"budget"` (enough trials
+#'   for the fit that it found, but not to rule out a smaller consensus),
+#'   `"max_trials"` or `"textbook"`.
 #'
 #'   `augment()` has every row of the data, with `.score`, `.outlier`, and the
 #'   method's own columns such as `.fitted` and `.resid`. New rows without a

@@ -7,7 +7,18 @@ set.seed(1)
 data <- rbind(two_trends, data.frame(x = c(NA, 300, 301, 302), y = c(1, 0, 1, 0), trend = "main"))
 data$group <- gl(2, 1, nrow(data))
 numbers <- data[c("x", "y")]
+# Noise that is skewed, and that grows along the trend.
+funnel <- data.frame(x = runif(150, 20, 300), group = gl(2, 1, 150))
+funnel$y <- funnel$x * (2 + rexp(150))
 fits <- list(
+  ransac_funnel = ransac(y ~ x, funnel, weights = as.double(group == "2") + 1),
+  ransac_textbook = ransac(y ~ x, data, threshold = 20, max_trials = 5, refine = FALSE),
+  custom_funnel = ransac_custom(
+    funnel,
+    function(d) mean(d$y / d$x),
+    function(m, d) d$y - m * d$x,
+    1
+  ),
   ransac = ransac(y ~ x + group, data, max_trials = 200, keep_trials = TRUE),
   ransac_xy = ransac(numbers["x"], numbers$y),
   trends = ransac_trends(y ~ x, data),

@@ -39,7 +39,9 @@ an \code{\link[=abod]{abod()}} fit (with its \code{scale}) or a \code{\link[=par
 
 \code{glance()} has \code{nobs}, \code{outliers}, \code{cutoff} and the method's settings. For
 RANSAC those include \code{threshold}, \code{trials}, \code{inliers}, and why the search
-came to a \code{stop}: \code{"exhaustive"}, \code{"probability"} or \code{"max_trials"}.
+came to a \code{stop}: \code{"exhaustive"}, \code{"probability"}, \code{"budget"} (enough trials
+for the fit that it found, but not to rule out a smaller consensus),
+\code{"max_trials"} or \code{"textbook"}.
 
 \code{augment()} has every row of the data, with \code{.score}, \code{.outlier}, and the
 method's own columns such as \code{.fitted} and \code{.resid}. New rows without a

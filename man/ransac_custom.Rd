@@ -13,6 +13,7 @@ ransac_custom(
   max_trials = 10000,
   outlier_fraction = NULL,
   probability = 0.9999,
+  noise = c("auto", "normal"),
   ...
 )
 }
@@ -29,15 +30,19 @@ vector with one residual per row. Signs are optional.}
 \item{sample_size}{A whole number: the fewest rows from which \code{fit} can make a
 model.}
 
-\item{threshold}{A number: the largest residual of an inlier. \code{NULL} learns it.}
+\item{threshold}{A number: the largest score of an inlier. \code{NULL} learns it.}
 
 \item{max_trials}{A whole number: the most samples to try.}
 
 \item{outlier_fraction}{A number from 0 to below 1: the largest share of
-outliers that you accept (\emph{e}), or \code{NULL}. A smaller consensus is an error.}
+outliers that you accept (\emph{e}), or \code{NULL}. A smaller consensus is an error,
+unless \code{refine = FALSE}.}
 
 \item{probability}{A number between 0 and 1: the wanted chance of drawing at
 least one sample without outliers (\emph{p}).}
+
+\item{noise}{A string. \code{"auto"} learns the shape of the noise. \code{"normal"} keeps
+it symmetric, with light tails and one scale. A \code{threshold} replaces both.}
 
 \item{...}{Must be empty.}
 }
@@ -48,6 +53,8 @@ the inliers in \verb{$model}; see \link{oddpoint_results}. Its table has the col
 }
 \description{
 Runs the search of \code{\link[=ransac]{ransac()}} over a model that you supply as two functions.
+Fits are judged by the same model of noise and outliers, from their residuals.
+Skewed and uneven noise can be recognised only if the residuals have signs.
 }
 \details{
 A sample on which your functions raise an error, as \code{nls()} often does, counts
@@ -55,8 +62,9 @@ as a failed trial, and their warnings during trials are muffled. If none of
 the first 100 samples can be fitted, the last error is reported. Rows whose
 residual is \code{NA} are \code{NA} in the results.
 
-Every sample is tried if there are at most 500. Your functions run on the main
-thread, and \code{fit} should give the same model for the same rows.
+Every sample is tried if there are at most 500, and otherwise the search
+follows \code{\link[=set.seed]{set.seed()}}. Your functions run on the main thread, and \code{fit} should
+give the same model for the same rows.
 }
 \examples{
 set.seed(1)

@@ -67,7 +67,9 @@ score it must include the response, which is called \code{y} after \code{ransac(
 
 \item{interval}{A string: \code{"none"}, \code{"confidence"} or \code{"prediction"}.}
 
-\item{weights}{A numeric vector: the rows' weights in a prediction interval.}
+\item{weights}{A numeric vector: the rows' weights, in a prediction interval or
+a score. Without it, a score takes them from the columns that gave the fit
+its weights if \code{newdata} has those, and else takes each row as typical.}
 }
 \value{
 The same types as for \code{lm}. \code{predict()} gives a vector, a matrix with

@@ -30,15 +30,16 @@ ransac_trends(
 
 \item{max_trends}{A whole number: the most trends to look for.}
 
-\item{...}{Settings for each search: \code{threshold}, \code{sample_size}, \code{max_trials}
-and \code{probability}, as in \code{\link[=ransac]{ransac()}}. For \code{predict()}, must be empty.}
+\item{...}{Settings for each search: \code{threshold}, \code{sample_size}, \code{max_trials},
+\code{probability} and \code{noise}, as in \code{\link[=ransac]{ransac()}}. For \code{predict()}, must be empty.}
 
 \item{subset}{A logical, numeric or character vector that picks the rows to
 use, as for \code{\link[=lm]{lm()}}. The others are \code{NA} in the results.}
 
-\item{weights}{A numeric vector of non-negative weights, or \code{NULL}. They count
-in the consensus and in the least squares; the threshold applies to the
-plain residuals.}
+\item{weights}{A numeric vector of non-negative weights, or \code{NULL}. As for
+\code{\link[=lm]{lm()}}, a row's noise has a variance inverse to its weight, so scores are
+rescaled to a row of the median weight. Between two separate trends, the
+one with more weight wins.}
 
 \item{threads}{A whole number. \code{NULL} reads \code{options(oddpoint.threads)}, and
 otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. It never changes a result.}
@@ -64,12 +65,13 @@ another, until those are only noise. Each row is labelled with the trend that
 it fits best, and rows on no trend are outliers.
 }
 \details{
-A further trend must hold at least 3\% of the rows and twice as many rows as
-coefficients plus 3. Its band must be narrow next to the response's range, and
-clear of the earlier trends.
+One of several trends is a small minority, which \code{\link[=ransac]{ransac()}} is slow to believe.
+Here it counts if it holds a tenth of the rows that are left, and its band
+holds far more rows than the strips beside it. A further trend must also hold
+3\% of all rows, and lie clear of the earlier ones.
 
-A row's score is its absolute residual over the threshold, for the trend where
-that is least. So the cutoff is 1.
+A row's score is its score as in \code{\link[=ransac]{ransac()}} over the threshold, for the trend
+where that is least. So the cutoff is 1.
 }
 \examples{
 fit <- ransac_trends(y ~ x, two_trends)

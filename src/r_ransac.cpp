@@ -17,14 +17,68 @@ ransac::Options as_options(const Rcpp::List& settings) {
     options.inlier_share = 1 - Rcpp::as<double>(settings["outlier_fraction"]);
   options.probability = Rcpp::as<double>(settings["probability"]);
   options.max_trials = as_index(settings["max_trials"]);
+  options.may_stop_short = Rcpp::as<bool>(settings["may_stop_short"]);
+  options.standards.is_normal = Rcpp::as<std::string>(settings["noise"]) == "normal";
+  if (Rcpp::as<bool>(settings["is_one_of_several"])) {
+    options.standards.smallest_share /= 2;
+    options.standards.owes_margin = false;
+  }
   options.seed = as_index(settings["seed"]);
   return options;
 }
 
-const char* stop_name(ransac::Stop stop) {
-  return stop == ransac::Stop::kExhausted     ? "exhaustive"
-         : stop == ransac::Stop::kProbability ? "probability"
-                                              : "max_trials";
+Rcpp::List describe_effort(const ransac::Effort& effort) {
+  const char* stop = effort.stop == ransac::Stop::kExhausted     ? "exhaustive"
+                     : effort.stop == ransac::Stop::kProbability ? "probability"
+                     : effort.stop == ransac::Stop::kBudget      ? "budget"
+                                                                 : "max_trials";
+  return Rcpp::List::create(Rcpp::Named("trials") = static_cast<double>(effort.trials),
+                            Rcpp::Named("stop") = stop,
+                            Rcpp::Named("smallest_share") = effort.smallest_share);
+}
+
+// NULL if the threshold was given. The noise is that of a typical row. A row's width is `intercept`
+// plus `slopes` times its predictors less their `origin`, kept within `limits`.
+SEXP describe_noise(const std::optional<ransac::Mixture>& mixture, const ransac::Band& band,
+                    const std::vector<ransac::Column>& columns) {
+  if (!mixture) return R_NilValue;
+  const ransac::Noise& noise = mixture->noise;
+  const double stretch = noise.typical_stretch();
+  Rcpp::RObject width;
+  if (!band.widths.empty()) {
+    std::vector<double> slopes = noise.trend.coefficients;
+    std::vector<double> origins;
+    for (Index i = 0; i < slopes.size(); ++i) {
+      slopes[i] *= columns[i].factor * noise.growth / stretch;
+      origins.push_back(columns[i].origin);
+    }
+    width = Rcpp::List::create(
+        Rcpp::Named("intercept") = (1 + noise.growth * noise.trend.shift) / stretch,
+        Rcpp::Named("slopes") = slopes, Rcpp::Named("origin") = origins,
+        Rcpp::Named("limits") = std::vector{1 / stretch, (1 + noise.growth) / stretch});
+  }
+  return Rcpp::List::create(
+      Rcpp::Named("mode") = noise.mode * stretch,
+      Rcpp::Named("scales") = std::vector{noise.left * stretch, noise.right * stretch},
+      Rcpp::Named("tail_freedom") = noise.tail_freedom,
+      Rcpp::Named("reach") = std::vector{band.below, band.above}, Rcpp::Named("width") = width,
+      Rcpp::Named("has_background") = mixture->has_outliers());
+}
+
+// `blocks` holds the predictors as vectors or matrices, with NULL for the intercept.
+ransac::Design as_design(const Rcpp::List& blocks, SEXP y) {
+  ransac::Design design;
+  design.rows = static_cast<Index>(Rf_xlength(y));
+  for (SEXP block : blocks) {
+    if (Rf_isNull(block) != 0) {
+      design.columns.emplace_back();
+      continue;
+    }
+    const MatrixView view = as_view(block);
+    for (Index col = 0; col < view.cols; ++col) design.columns.push_back({view.column(col)});
+  }
+  design.columns.push_back({REAL_RO(y)});
+  return design;
 }
 
 // The user's model stays in R. A hypothesis is its residuals, then the number under which R filed
@@ -33,24 +87,24 @@ class FunctionModel : public ransac::Model {
  public:
   FunctionModel(const Rcpp::List& model, Index sample_size)
       : fit_rows_(static_cast<SEXP>(model["fit_rows"])),
-        rounding_(Rcpp::as<double>(model["rounding"])) {
-    shape_.rows = as_index(model["rows"]);
-    shape_.screened = std::min<Index>(shape_.rows, 20000);
+        rounding_(Rcpp::as<double>(model["rounding"])),
+        predictors_(as_design(model["blocks"], model["zeros"])) {
+    if (predictors_.terms() > 0) ransac::standardise(predictors_, predictors_);
+    shape_.rows = predictors_.rows;
     shape_.sample_size = shape_.parameters = sample_size;
     shape_.hypothesis_size = shape_.rows + 1;
-    shape_.trial_cycles = 1e6;
-    shape_.typical_residual = Rcpp::as<double>(model["typical_residual"]);
+    shape_.trial_cycles = 1e5;
   }
 
   bool propose(Row* sample, Random* /*spare*/, double* hypothesis) const override {
     return fit(Rows(sample, sample + shape_.sample_size), hypothesis);
   }
 
-  void screen(const double* hypotheses, double* out) const override {
+  void screen(const double* hypotheses, Index rows, double* out) const override {
     for (Index lane = 0; lane < simd::kGroup; ++lane) {
       const double* residuals = hypotheses + lane * shape_.hypothesis_size;
-      for (Index i = 0; i < shape_.screened; ++i)
-        out[i * simd::kGroup + lane] = residuals[i * shape_.rows / shape_.screened];
+      for (Index i = 0; i < rows; ++i)
+        out[i * simd::kGroup + lane] = residuals[i * shape_.rows / rows];
     }
   }
 
@@ -59,14 +113,16 @@ class FunctionModel : public ransac::Model {
   }
 
   bool refit(const ransac::Marks& members, ransac::Hypothesis& hypothesis) const override {
-    Rows rows;
-    for (Row row = 0; row < shape_.rows; ++row) {
-      if (ransac::is_marked(members, row)) rows.push_back(row);
-    }
-    return fit(rows, hypothesis.data());
+    return fit(ransac::marked_rows(members), hypothesis.data());
   }
 
   double rounding(const ransac::Hypothesis& /*hypothesis*/) const override { return rounding_; }
+
+  const std::vector<ransac::Column>& columns() const { return predictors_.columns; }
+
+  const ransac::Design* predictors() const override {
+    return predictors_.terms() > 0 ? &predictors_ : nullptr;
+  }
 
  private:
   bool fit(const Rows& rows, double* hypothesis) const {
@@ -78,6 +134,7 @@ class FunctionModel : public ransac::Model {
 
   Rcpp::Function fit_rows_;
   double rounding_;
+  ransac::Design predictors_;
 };
 
 }  // namespace
@@ -87,41 +144,33 @@ double cpp_trials_needed(double sample_size, double inlier_share, double probabi
   return ransac::trials_needed(sample_size, inlier_share, probability);
 }
 
-// `blocks` holds the predictors as vectors or matrices, with NULL for the intercept.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp::List& settings,
                       const Rcpp::List& control) {
-  ransac::Design design;
-  design.rows = static_cast<Index>(Rf_xlength(y));
+  ransac::Design design = as_design(blocks, y);
   design.weights = doubles_or_null(weights);
-  for (SEXP block : blocks) {
-    if (Rf_isNull(block) != 0) {
-      design.columns.emplace_back();
-      continue;
-    }
-    const MatrixView view = as_view(block);
-    for (Index col = 0; col < view.cols; ++col) design.columns.push_back({view.column(col)});
-  }
-  design.columns.push_back({REAL_RO(y)});
-
   Runner runner = make_runner(control);
-  const ransac::Regression fit =
-      ransac::regress(design, as_index(settings["sample_size"]), as_options(settings),
-                      Rcpp::as<bool>(settings["keep_trials"]), runner);
+  const ransac::Regression fit = ransac::regress(
+      design, as_index(settings["sample_size"]), as_options(settings),
+      !Rcpp::as<bool>(settings["refine"]), Rcpp::as<bool>(settings["keep_trials"]), runner);
+  std::vector<double> origins;
+  for (Index term = 0; term < fit.coefficients.size(); ++term)
+    origins.push_back(fit.columns[term].origin);
   std::vector<double> root;
   for (const std::vector<double>& column : fit.root)
     root.insert(root.end(), column.begin(), column.end());
-  return Rcpp::List::create(Rcpp::Named("coefficients") = to_numeric(fit.coefficients),
-                            Rcpp::Named("residuals") = to_numeric(fit.residuals),
-                            Rcpp::Named("threshold") = fit.threshold,
-                            Rcpp::Named("trials") = static_cast<double>(fit.trials),
-                            Rcpp::Named("stop") = stop_name(fit.stop),
-                            Rcpp::Named("sample_size") = static_cast<double>(fit.sample_size),
-                            Rcpp::Named("origin") = to_numeric(fit.origins),
-                            Rcpp::Named("root") = to_numeric(root),
-                            Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
-                            Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
-                            Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
+  const Rcpp::RObject noise = describe_noise(fit.mixture, fit.band, fit.columns);
+  return Rcpp::List::create(
+      Rcpp::Named("coefficients") = to_numeric(fit.coefficients),
+      Rcpp::Named("residuals") = to_numeric(fit.residuals),
+      Rcpp::Named("threshold") = fit.band.threshold, Rcpp::Named("noise") = noise,
+      Rcpp::Named("effort") = describe_effort(fit.effort),
+      Rcpp::Named("consensus") = to_row_numbers(fit.consensus),
+      Rcpp::Named("sample_size") = static_cast<double>(fit.sample_size),
+      Rcpp::Named("origin") = to_numeric(origins), Rcpp::Named("root") = to_numeric(root),
+      Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
+      Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
+      Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
 }
 
 // Returns an empty list if no sample could be fitted.
@@ -129,16 +178,14 @@ Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp
 Rcpp::List cpp_ransac_custom(const Rcpp::List& functions, const Rcpp::List& settings,
                              const Rcpp::List& control) {
   const FunctionModel model(functions, as_index(settings["sample_size"]));
-  // A trial in R costs thousands of times more than a linear one.
-  ransac::Options options = as_options(settings);
-  options.exhaustive_limit = 500;
-  options.least_trials = 300;
   Runner runner = make_runner(control);
-  ransac::Outcome outcome = ransac::search(model, options, runner);
-  if (!outcome.best) return {};
-  ransac::finish(model, options, *outcome.best);
-  return Rcpp::List::create(Rcpp::Named("model") = outcome.best->hypothesis.back(),
-                            Rcpp::Named("threshold") = outcome.best->threshold,
-                            Rcpp::Named("trials") = static_cast<double>(outcome.trials),
-                            Rcpp::Named("stop") = stop_name(outcome.stop));
+  ransac::Outcome outcome = ransac::search(model, model, as_options(settings), runner);
+  if (outcome.hypothesis.empty()) return {};
+  ransac::Consensus best(model, outcome.hypothesis);
+  best.settle(model, outcome.band);
+  const Rcpp::RObject noise = describe_noise(outcome.mixture, outcome.band, model.columns());
+  return Rcpp::List::create(Rcpp::Named("model") = best.hypothesis.back(),
+                            Rcpp::Named("threshold") = outcome.band.threshold,
+                            Rcpp::Named("noise") = noise,
+                            Rcpp::Named("effort") = describe_effort(outcome.effort));
 }

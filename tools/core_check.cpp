@@ -74,7 +74,7 @@ Buffer answers(Index threads) {
   ransac::Options options;
   options.inlier_share = 0.01;
   options.least_trials = 20000;
-  keep(ransac::regress(design, 0, options, false, runner).coefficients);
+  keep(ransac::regress(design, 0, options, false, false, runner).coefficients);
   return all;
 }
 

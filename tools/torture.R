@@ -28,6 +28,8 @@ answers <- function() {
     abod(x, "sample", sample_size = 9),
     parzen(x, kernel = "uniform"),
     ransac(x[, 1], x[, 2], max_trials = 20, keep_trials = TRUE),
+    ransac(x[, 1], x[, 2], threshold = 1, max_trials = 3, refine = FALSE),
+    ransac(1:60, 1:60 * (2 + sin(1:60))),
     ransac_custom(c(1, 2, 3, 40), mean, function(centre, values) values - centre, 1, threshold = 2)
   )
   list(

@@ -17,6 +17,12 @@ normal <- function(rows, cols) matrix(stats::rnorm(rows * cols), rows)
 
 flagged <- function(fit) which(as.data.frame(fit)$outlier)
 
+flagged_share <- function(fit) mean(as.data.frame(fit)$outlier)
+
+for_seeds <- function(count, run) {
+  sapply(seq_len(count), function(seed) withr::with_seed(seed, run()))
+}
+
 scores <- function(fit, ...) stats::predict(fit, ..., type = "score")
 
 # Calls check(threads) at each instruction level of this machine, on 1 and 2 threads.

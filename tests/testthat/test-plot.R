@@ -12,6 +12,8 @@ views <- function() {
     plane = list(plane),
     "plane trials" = list(plane, "trials", trials = 1:2),
     factors = list(ransac(breaks ~ wool + tension, warpbreaks)),
+    funnel = list(ransac(weight ~ Time, ChickWeight[ChickWeight$Diet == 3, ])),
+    groups = list(ransac(count ~ spray, InsectSprays)),
     dates = list(ransac(y ~ day, dated)),
     trends = list(ransac_trends(y ~ x, two_trends)),
     "plane trends" = list(ransac_trends(stack.loss ~ ., stackloss)),

@@ -109,7 +109,10 @@ check_answers <- function(fit, data) {
     )
   }
   if (inherits(fit, "oddpoint_ransac")) {
-    expect_identical(table$outlier, abs(table$residual) > fit$threshold)
+    expect_identical(table$outlier, table$score > fit$threshold)
+    if (!is_skewed(fit$noise) && is.null(fit$noise$width)) {
+      expect_identical(table$score, abs(table$residual))
+    }
   }
 }
 

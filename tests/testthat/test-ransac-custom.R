@@ -43,6 +43,31 @@ test_that("nls() works although it fails on many samples", {
   expect_true(all(1:8 * 5 %in% flagged(fit)))
 })
 
+test_that("rounded data, unsigned residuals and unused columns do not mislead it", {
+  set.seed(1)
+  sepals <- data.frame(x = iris$Sepal.Length, y = iris$Sepal.Width)
+  expect_lte(flagged_share(ransac_custom(sepals, fit_line, line_residuals, 2)), 0.03)
+
+  set.seed(1)
+  data <- data.frame(x = runif(200, 0, 10))
+  data$y <- c(1 + 2 * data$x[1:100] + rnorm(100), runif(100, -1, 23))
+  fit <- ransac_custom(data, fit_line, function(model, d) abs(line_residuals(model, d)), 2)
+  expect_lt(abs(coef(fit)[[2]] - 2), 0.2)
+
+  data <- data.frame(x = runif(100), 1.7e12 + outer(1:100, 1:3))
+  data$y <- 2 * data$x + rnorm(100, sd = 0.01) + 0.5 * (1:100 <= 10)
+  expect_identical(head(flagged(ransac_custom(data, fit_line, line_residuals, 2)), 10), 1:10)
+})
+
+test_that("an exact custom model flags its errors and nothing else", {
+  set.seed(5)
+  data <- data.frame(x = runif(60, 0, 10))
+  data$y <- 1000 + 0.3 * data$x
+  expect_length(flagged(ransac_custom(data, fit_line, line_residuals, 2)), 0)
+  data$y[1:12] <- runif(12, 995, 1008)
+  expect_identical(flagged(ransac_custom(data, fit_line, line_residuals, 2)), 1:12)
+})
+
 test_that("incomplete rows keep their place", {
   set.seed(4)
   data <- two_trends

@@ -38,6 +38,26 @@ test_that("three crossing lines are found among scattered outliers", {
   expect_equal(unname(coef(fit)[, 2]), c(2, -1, 0.3), tolerance = 0.02)
 })
 
+test_that("none of five to seven parallel lines is lost", {
+  set.seed(3)
+  for (count in rep(5:7, 4)) {
+    line <- rep(seq_len(count), 40)
+    x <- runif(length(line), 0, 10)
+    y <- 3 * x + 10 * line + rnorm(length(line), sd = 0.5)
+    fit <- ransac_trends(y ~ x, max_trends = 10)
+    found <- round(coef(fit)[, 1] / 10)
+    expect_equal(sort(unname(found)), seq_len(count))
+    expect_gt(mean((found[predict(fit, type = "trend")] == line) %in% TRUE), 0.97)
+  }
+})
+
+test_that("the pieces of a broken line are trends", {
+  set.seed(4)
+  x <- runif(300, 0, 9)
+  y <- 2 * abs(abs(x - 6) - 3) + rnorm(300, sd = 0.1)
+  expect_equal(sort(unname(coef(ransac_trends(y ~ x))[, 2])), c(-2, -2, 2), tolerance = 0.05)
+})
+
 test_that("bad arguments are named", {
   expect_refusal(ransac_trends(two_trends), "`formula` must be a formula")
   expect_refusal(ransac_trends(y ~ x, two_trends, treshold = 3), "Did you mean `threshold`")

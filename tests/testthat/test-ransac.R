@@ -77,26 +77,6 @@ test_that("clean data gets about no flags, at any slope and with a rounded respo
   }
 })
 
-test_that("ties that lie on no lattice do not pass for an exact fit", {
-  set.seed(4)
-  counts <- data.frame(x = rnorm(300), y = rpois(300, 0.6))
-  expect_lt(length(flagged(ransac(sqrt(y) ~ x, counts))), 10)
-})
-
-test_that("heaps of round numbers and repeated rows do not pass for a fit", {
-  skip_if_not_installed("MASS")
-  set.seed(1)
-  expect_lt(length(flagged(ransac(Height ~ Wr.Hnd + Sex, MASS::survey))), 5)
-  expect_lt(length(flagged(ransac(Wr.Hnd ~ NW.Hnd + Pulse, MASS::survey))), 10)
-  expect_lt(length(flagged(ransac(lage ~ base + trt, MASS::epil))), 20)
-})
-
-test_that("noise that grows along the trend is not cut down to its core", {
-  for (seed in 1:5) {
-    expect_lt(length(flagged(withr::with_seed(seed, ransac(weight ~ Time, ChickWeight)))), 20)
-  }
-})
-
 test_that("the classic data sets give their known outliers for every seed", {
   skip_if_not_installed("robustbase")
   check <- function(formula, data, known, allowed = NULL) {

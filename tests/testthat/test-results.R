@@ -66,29 +66,31 @@ test_that("printing is stable", {
   })
 })
 
-test_that("fits stored in format 1 open whole", {
-  stored <- readRDS(test_path("fixtures", "fits-format-1.rds"))
-  expect_setequal(
-    vapply(stored$fits, function(fit) class(fit)[1], ""),
-    paste0("oddpoint_", names(every_fit()))
-  )
-  withr::local_pdf(NULL)
-  for (name in names(stored$fits)) {
-    fit <- stored$fits[[name]]
-    expected <- stored$answers[[name]]
-    expect_equal(as.data.frame(fit), expected$table)
-    expect_equal(scores(fit, stored$new), expected$scores)
-    expect_equal(outlier_reasons(fit), expected$reasons)
-    expect_equal(glance(fit), expected$glance)
-    expect_equal(tidy(fit), expected$tidy)
-    expect_output(print(summary(fit)), "Scores")
-    expect_identical(plot(fit), fit)
-  }
-})
+for (version in seq_len(format_version)) {
+  test_that(paste("fits stored in format", version, "open whole"), {
+    stored <- readRDS(test_path("fixtures", paste0("fits-format-", version, ".rds")))
+    expect_setequal(
+      vapply(stored$fits, function(fit) class(fit)[1], ""),
+      paste0("oddpoint_", names(every_fit()))
+    )
+    withr::local_pdf(NULL)
+    for (name in names(stored$fits)) {
+      fit <- stored$fits[[name]]
+      expected <- stored$answers[[name]]
+      expect_equal(as.data.frame(fit), expected$table)
+      expect_equal(scores(fit, stored$new), expected$scores)
+      expect_equal(outlier_reasons(fit), expected$reasons)
+      expect_equal(glance(fit), expected$glance)
+      expect_equal(tidy(fit), expected$tidy)
+      expect_output(print(summary(fit)), "Scores")
+      expect_identical(plot(fit), fit)
+    }
+  })
+}
 
 test_that("a newer format gets a clear error", {
   for (fit in every_fit()) {
-    fit$format_version <- 2L
+    fit$format_version <- format_version + 1L
     for (use in list(
       print,
       predict,
@@ -100,7 +102,7 @@ test_that("a newer format gets a clear error", {
       augment,
       summary
     )) {
-      expect_refusal(use(fit), "format version 2")
+      expect_refusal(use(fit), paste("format version", format_version + 1))
     }
   }
 })

@@ -1,218 +1,202 @@
 #include "core/ransac/choose.h"
 
-#include <algorithm>
-#include <cmath>
+#include "core/spread.h"
 
 namespace oddpoint::ransac {
 namespace {
 
-// A minority has to be this much tighter than the rows around it. Less is just uneven noise.
-constexpr double kDistinctRatio = 3;
-// And its peak has to stand at least this far above the background.
-constexpr double kMostOdds = 0.7;
+// With many coefficients no sample may be clean, so there are also starts that need no luck. They
+// are least squares, concentrated on ever fewer rows.
+std::vector<Start> own_starts(const Model& model, const Evidence& evidence, Consensus fit) {
+  const Marks rows = fit.members;
+  const Index size = fit.size;
+  const Index parameters = model.shape().parameters;
+  std::vector<Start> starts;
+  const auto add = [&](Consensus& from, const Marks& allowed, Index count) {
+    const double edge = from.concentrate(model, allowed, count);
+    starts.push_back({from.hypothesis, edge});
+  };
+  for (Index quarters = 3; quarters > 0; --quarters)
+    add(fit, rows, parameters + (size - parameters) * quarters / 4);
+  // EM finds the nearest optimum, so one start expects no outliers but lone rows.
+  starts.insert(starts.begin(), {starts[0].hypothesis, starts[0].scale, kTieTolerance});
 
-// The chance of a false alarm that is put up with. It falls as more rows would be flagged.
-constexpr double kLeastChance = 3e-4;
-double allowed_chance(double rows, double dropped) {
-  return std::clamp(0.08 * std::pow(0.2 * rows / dropped, 4), kLeastChance, 0.08);
+  // Leverage points can pull every sample that they are in. Most may be bad, and a few good.
+  Marks central = rows;
+  for_each_marked(rows, [&](Index row) {
+    if (evidence.remote[row] > 0) flip_mark(central, row);
+  });
+  std::optional<Consensus> inner = central == rows ? std::nullopt : fit_rows(model, central);
+  if (!inner) return starts;
+  add(*inner, rows, inner->size + (size - inner->size) / 4);
+  starts.back().scale /= 2;
+  return starts;
 }
 
-double log_choose(double count, double chosen) {
-  return std::lgamma(count + 1) - std::lgamma(chosen + 1) - std::lgamma(count - chosen + 1);
+// Local optimisation under normal noise: learn the mixture, refit its inliers, and repeat. Adds the
+// result to `found`, unless it dissolves or arrives at a fit that is already there.
+void refine(const Model& model, Objective& objective, const Start& start,
+            std::vector<Candidate>& found) {
+  Candidate next{{model, start.hypothesis}, objective.first_guess(start.scale, start.outlier_rate)};
+  const auto is_same = [&](const Candidate& other) {
+    const Index shared = count_shared(next.fit.members, other.fit.members);
+    const auto differing = static_cast<double>(next.fit.size + other.fit.size - 2 * shared);
+    return differing <= kSameFit * static_cast<double>(next.fit.size) &&
+           std::abs(std::log(next.mixture.noise.scale() / other.mixture.noise.scale())) <
+               2 * kSameFit;
+  };
+  for (int round = 0; round < kMostRounds; ++round) {
+    const bool is_at_rest = objective.maximise(next.fit, next.mixture, kFewSteps);
+    const bool has_moved = objective.gather_likely(next.fit);
+    next.value = objective.value(next.mixture);
+    if (!(next.value > -kInfinity) || std::any_of(found.begin(), found.end(), is_same)) return;
+    if (is_at_rest && !has_moved) break;
+    if (has_moved && !next.fit.refit(model)) return;
+  }
+  found.push_back(std::move(next));
 }
 
-// A tight upper bound on the log of the beta distribution's lower tail at x.
-double log_beta_tail(double x, double a, double b) {
-  const double ratio = x * std::max(1.0, (a + b) / (a + 1));
-  if (!(ratio < 1)) return 0;
-  const double log_beta = std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b);
-  return std::min(
-      0.0, a * std::log(x) + b * std::log1p(-x) - std::log(a) - log_beta - std::log1p(-ratio));
+// Is it noise too, next to this noise, and not background?
+bool is_as_tight(const Candidate& one, const Candidate& other) {
+  return one.mixture.noise.typical_scale() < (kBroader + 1) * other.mixture.noise.typical_scale();
 }
 
-// Are the two fits within one of the wide band's scales of each other, on most rows?
-bool runs_along(const Consensus& tight, const Consensus& wide) {
-  Index near = 0;
-  for (Index row = 0; row < wide.residuals.size(); ++row) {
-    near += std::abs(wide.residuals[row] - tight.residuals[row]) < wide.noise.scale ? 1 : 0;
-  }
-  return 4 * near > 3 * wide.residuals.size();
+// Drops the candidates that fail, and puts the rest in order, best first.
+template <class Test>
+void rank(std::vector<Candidate>& found, const Test& fails) {
+  found.erase(std::remove_if(found.begin(), found.end(), fails), found.end());
+  std::stable_sort(found.begin(), found.end(),
+                   [](const auto& a, const auto& b) { return a.value > b.value; });
 }
 
-// Copies of a row agree with each other for free. They show as equal residuals under another fit.
-double distinct_share(const Consensus& tight, const Consensus& wide) {
-  Buffer seen;
-  for (Index row = 0; row < wide.residuals.size(); ++row) {
-    if (is_marked(tight.members, row) && is_marked(wide.members, row))
-      seen.push_back(wide.residuals[row]);
+// The best explanation of the reference's members.
+Choice choose_among(const Model& model, const Consensus& reference, Evidence& evidence,
+                    const Standards& standards, const std::vector<Start>& trials) {
+  const Evidence counted = evidence.without_heaps(model);
+  Objective objective(model, counted, reference, standards);
+  const double least =
+      least_consensus(model, counted.total(), kSizeSlack * standards.smallest_share);
+  const auto is_no_consensus = [&](const Candidate& one) {
+    return one.mixture.inliers < least || one.fit.size == reference.size;
+  };
+  std::vector<Candidate> found;
+  for (const Start& start : own_starts(model, counted, reference))
+    refine(model, objective, start, found);
+  for (const Start& start : trials) refine(model, objective, start, found);
+  rank(found, [&](const Candidate& one) {
+    const bool is_exact = one.mixture.noise.scale() <= model.rounding(one.fit.hypothesis);
+    return is_no_consensus(one) ||
+           (is_exact && evidence.note_heap(model, one.fit.hypothesis, reference.members, 1));
+  });
+  while (found.size() > kFinalists) found.pop_back();
+
+  // "All rows are inliers" competes at least squares, and at each finalist's fit as well, since
+  // least squares is a poor fit for skewed or heavy-tailed noise.
+  Candidate all{reference, objective.first_guess(objective.spread(), 0)};
+  objective.free_noise(all, objective.spread());
+  for (Candidate& one : found) {
+    Candidate noise_alone = one;
+    noise_alone.mixture.background = {};
+    objective.free_noise(noise_alone, one.mixture.noise.scale());
+    if (noise_alone.value > all.value) all = std::move(noise_alone);
+    objective.free_noise(one, one.mixture.noise.scale());
+    objective.maximise(one.fit, one.mixture, 1);
+    objective.gather_likely(one.fit);
   }
-  std::sort(seen.begin(), seen.end());
-  return static_cast<double>(std::unique(seen.begin(), seen.end()) - seen.begin()) /
-         static_cast<double>(seen.size());
+  for (Candidate& one : found) one.value -= objective.doubt(one, all.mixture);
+  rank(found,
+       [&](const Candidate& one) { return is_no_consensus(one) || !(one.value > all.value); });
+
+  // Of two separate trends, the one with more weight wins, even if the other is a little tighter.
+  const Candidate* best = found.empty() ? &all : found.data();
+  for (const Candidate& rival : found) {
+    const bool is_separate =
+        2 * count_shared(rival.fit.members, best->fit.members) < best->fit.size;
+    if (is_separate && rival.fit.weight(model) > best->fit.weight(model) &&
+        is_as_tight(rival, *best))
+      best = &rival;
+  }
+  return {*best, reference};
 }
 
-// Uneven noise has cores at many scales, and finding one discredits those like it.
-bool is_core_of(const Consensus& band, const Consensus& widened) {
-  if (widened.core.empty() || !band.core.empty() || 4 * band.size > 3 * widened.size) return false;
-  const double ratio = band.noise.scale / widened.core_scale;
-  const Index core_size = widened.overlap(widened.core);
-  return ratio > 0.3 && ratio < 5 &&
-         10 * band.overlap(widened.core) > 7 * std::min(band.size, core_size);
+// Do the members sit in one spot, far narrower than the other rows in every direction? Any fit
+// through such a cluster gets all its votes, though it says nothing about the slopes.
+bool is_one_spot(const Model& model, const Choice& choice, const Marks& others) {
+  if (model.predictors() == nullptr || model.shape().parameters < 2) return false;
+  std::vector<Column> columns = model.predictors()->columns;
+  columns.back() = {choice.reference.residuals.data()};
+  return std::all_of(columns.begin(), columns.end(), [&](const Column& column) {
+    const auto spread = [&](const Marks& rows) {
+      Buffer values;
+      for_each_marked(rows, [&](Index row) { values.push_back(column(row)); });
+      return summarise_column(values.data(), values.size()).spread;
+    };
+    return column.values == nullptr || kBroader * spread(choice.fit.members) < spread(others);
+  });
 }
-
-class Judge {
- public:
-  Judge(const Model& model, const Standards& standards)
-      : model_(model),
-        standards_(standards),
-        parameters_(static_cast<double>(model.shape().parameters)) {}
-
-  bool explains_away(const Consensus& tight, const Consensus& wide) const {
-    if (!(tight.noise.scale < wide.noise.scale) || tight.noise.odds > kMostOdds) return false;
-    const Index shared = tight.overlap(wide.members);
-    const bool is_inside = 2 * shared >= tight.size;
-    if (is_inside && 2 * shared > wide.size) {
-      return shared < wide.size && (drops_outliers(tight, wide) || is_crowded(tight, wide));
-    }
-
-    const double ratio = wide.noise.scale / tight.noise.scale;
-    const auto rows = static_cast<double>(model_.shape().rows);
-    if (ratio < kDistinctRatio || tight.noise.signal < standards_.least_share * rows ||
-        tight.is_heaped(model_))
-      return false;
-    if (is_inside) {
-      // A clear trend is not given up for its own dense core, least of all one made by rounding.
-      const double needed = tight.noise.scale <= standards_.step ? 25 : 8;
-      if (ratio < needed && runs_along(tight, wide) && wide.relief(model_) > 2 * kFlatRelief)
-        return false;
-      return is_crowded(tight, wide, distinct_share(tight, wide));
-    }
-    // A trend also beats a larger cloud that lies beside it.
-    return tight.relief(model_) > 2 * kFlatRelief && wide.relief(model_) < kFlatRelief;
-  }
-
-  // Two close calls go to the tighter of two bands that both have evidence.
-  bool is_sharper(const Consensus& tight, const Consensus& wide, const Consensus& all) const {
-    // In a dense cloud, a band can grow by tilting into the cloud's thickest part.
-    if (wide.noise.odds > 0.15 && 2 * wide.size < all.size) {
-      return tight.noise.odds < wide.noise.odds && tight.noise.signal > 0.4 * wide.noise.signal &&
-             2 * tight.overlap(wide.members) > tight.size;
-    }
-    // Outliers mask one another, so where the evidence is slim a larger group may have more of it.
-    const double chance = log_chance_of_drop(wide, all);
-    return chance > std::log(kLeastChance) && chance < 0 && 4 * tight.size > 3 * all.size &&
-           log_chance_of_drop(tight, all) < chance;
-  }
-
- private:
-  // The log chance that dropping the best choice of that many rows would lower the sum of squares
-  // as much. This is the F test for a group of outliers, with Bonferroni's correction.
-  double log_chance_of_drop(const Consensus& tight, const Consensus& wide) const {
-    const auto kept = static_cast<double>(tight.overlap(wide.members));
-    const double dropped = static_cast<double>(wide.size) - kept;
-    const double freedom = kept - parameters_;
-    if (freedom < 1 || dropped < 1) return 0;
-    const double rounding = model_.rounding(tight.hypothesis);
-    const double least = freedom * (standards_.step * standards_.step / 12 + rounding * rounding);
-    const double ratio = std::max(tight.squares(wide.members), least) / wide.squares(wide.members);
-    return log_choices(tight, wide) + log_beta_tail(ratio, freedom / 2, dropped / 2);
-  }
-
-  bool drops_outliers(const Consensus& tight, const Consensus& wide) const {
-    const auto dropped = static_cast<double>(wide.size - tight.overlap(wide.members));
-    return log_chance_of_drop(tight, wide) <
-           std::log(allowed_chance(static_cast<double>(wide.size), dropped));
-  }
-
-  // Rows far out among the predictors are suspects before the response is seen, so dropping just
-  // those is one of very few choices.
-  double log_choices(const Consensus& tight, const Consensus& wide) const {
-    const auto rows = static_cast<double>(wide.size);
-    const double dropped = rows - static_cast<double>(tight.overlap(wide.members));
-    const double any = log_choose(rows, dropped);
-    Marks suspects = model_.shape().remote;
-    if (suspects.empty()) return any;
-    for (Index word = 0; word < suspects.size(); ++word) suspects[word] &= wide.members[word];
-    const auto remote = static_cast<double>(wide.overlap(suspects));
-    const double remote_dropped = remote - static_cast<double>(tight.overlap(suspects));
-    return std::min(any, log_choose(remote, remote_dropped) +
-                             log_choose(rows - remote, dropped - remote_dropped) +
-                             std::log(2 + remote - remote_dropped));
-  }
-
-  // Does the tight band hold more rows than the best of all samples would by chance? Each row
-  // counts for `worth`.
-  bool is_crowded(const Consensus& tight, const Consensus& wide, double worth = 1) const {
-    const double half_width = 1.5 * tight.noise.scale;
-    const double per_scale = 1 / (std::sqrt(2.0) * wide.noise.scale);
-    const double peak = std::erf(half_width * per_scale);
-    const bool is_narrow = wide.noise.scale >= kDistinctRatio * tight.noise.scale;
-    double hits = 0;
-    double expected = 0;
-    for (Index row = 0; row < wide.residuals.size(); ++row) {
-      if (!is_marked(wide.members, row) || std::isnan(tight.residuals[row])) continue;
-      hits += std::abs(tight.residuals[row]) <= half_width ? 1 : 0;
-      // A narrow band catches fewer rows where it runs through the wide one's flank.
-      const double offset =
-          is_narrow ? (wide.residuals[row] - tight.residuals[row]) * per_scale : 0;
-      expected += peak * std::exp(-std::min(offset * offset, 1.0));
-    }
-    const double chance = expected / static_cast<double>(wide.size);
-    const double rows = worth * static_cast<double>(wide.size);
-    hits *= worth;
-    if (hits <= parameters_) return false;
-    // Either count of the bands that could have been tried will do: one per sample, whose own rows
-    // are then no evidence, or one per distinguishable position within the wide band.
-    const double by_sample =
-        log_choose(rows, parameters_) + log_beta_tail(chance, hits - parameters_, rows - hits + 1);
-    const double by_position = parameters_ * std::log(3 * wide.noise.scale / tight.noise.scale) +
-                               log_beta_tail(chance, hits, rows - hits + 1);
-    return std::min(by_sample, hits >= 5 * parameters_ ? by_position : 0) < std::log(kLeastChance);
-  }
-
-  const Model& model_;
-  Standards standards_;
-  double parameters_;
-};
 
 }  // namespace
 
-Index choose(const Model& model, const std::vector<Consensus>& candidates,
-             const Standards& standards) {
-  const Judge judge(model, standards);
-  std::vector<Index> order = {0};
-  for (Index i = 1; i < candidates.size(); ++i) {
-    const auto has_it_as_core = [&](const Consensus& other) {
-      return is_core_of(candidates[i], other);
-    };
-    if (std::none_of(candidates.begin(), candidates.end(), has_it_as_core)) order.push_back(i);
-  }
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return candidates[a].size > candidates[b].size; });
+Choice choose(const Model& model, const Consensus& all, Evidence& evidence, Standards standards,
+              const std::vector<Start>& trials) {
+  // A few rows line up exactly by chance, so a trial's heap has to be as large as a consensus.
+  const double least_heap = least_consensus(model, evidence.total(), kHeapShare);
+  for (const Start& start : trials)
+    evidence.note_heap(model, start.hypothesis, all.members, least_heap);
+  const Heap known = evidence.heap;
+  Standards within = standards;
+  within.owes_margin = true;
+  const auto among = [&](const Marks& rows) -> std::optional<Choice> {
+    const std::optional<Consensus> reference = fit_rows(model, rows);
+    if (!reference) return std::nullopt;
+    return choose_among(model, *reference, evidence, within, trials);
+  };
 
-  const auto is_explained_away = [&](Index wide) {
-    return std::any_of(order.begin(), order.end(), [&](Index tight) {
-      return judge.explains_away(candidates[tight], candidates[wide]);
+  // Outliers come in several sizes, and the worst hide the rest. So the choice is made again among
+  // the inliers, until no more rows are set aside.
+  Choice choice = choose_among(model, all, evidence, standards, trials);
+  const double least =
+      least_consensus(model, static_cast<double>(all.size), kSizeSlack * standards.smallest_share);
+  while (choice.mixture.has_outliers()) {
+    choice.fit.gather(choice.band(model));
+    choice.fit.keep_only(choice.reference.members);
+    if (choice.fit.size == choice.reference.size || choice.fit.size == 0) break;
+    const Marks others = without(choice.reference.members, choice.fit.members);
+    std::optional<Choice> next;
+    if (static_cast<double>(count_marked(others)) >= least && is_one_spot(model, choice, others))
+      next = among(others);
+    if (!next || !is_as_tight(*next, choice)) {
+      next = among(choice.fit.members);
+      if (!next || !next->mixture.has_outliers()) break;
+    }
+    choice = std::move(*next);
+  }
+  // A heap that came to light on the way changes what the rows count for.
+  const bool is_stale = evidence.heap.size > known.size || evidence.heap.step > known.step;
+  return is_stale ? choose(model, all, evidence, standards, trials) : choice;
+}
+
+void finish(const Model& model, Evidence evidence, Choice& choice) {
+  if (model.shape().rows > choice.fit.rows) {
+    // Rows far beyond all that the search saw have no say in the noise.
+    double farthest = 0;
+    for_each_marked(choice.reference.members, [&](Index row) {
+      farthest = std::max(farthest, std::abs(choice.reference.residuals[row]));
     });
-  };
-  // A chance clump is explained away by nothing, so a winner must also have beaten something.
-  const auto has_evidence = [&](Index tight) {
-    return tight == 0 || std::any_of(order.begin(), order.end(), [&](Index wide) {
-             return judge.explains_away(candidates[tight], candidates[wide]);
-           });
-  };
-  const auto first = std::find_if(order.begin(), order.end(), [&](Index i) {
-    return !is_explained_away(i) && has_evidence(i);
-  });
-  if (first == order.end() || *first == 0) return 0;
-
-  Index winner = *first;
-  for (auto next = first + 1; next != order.end(); ++next) {
-    if (judge.is_sharper(candidates[*next], candidates[winner], candidates[0]) &&
-        has_evidence(*next))
-      winner = *next;
+    choice.reference = Consensus(model, choice.reference.hypothesis);
+    choice.reference.gather({2 * farthest + model.rounding(choice.reference.hypothesis)});
+    choice.fit = Consensus(model, choice.fit.hypothesis);
+    evidence = Evidence(model, choice.reference, &evidence);
   }
-  return winner;
+  const Evidence counted = evidence.without_heaps(model);
+  MixtureFitter fitter(model, counted, choice.reference);
+  choice.fit.members.clear();
+  for (int round = 0; round <= kFewSteps; ++round) {
+    if (!choice.fit.gather(choice.band(model)) || !choice.fit.refit(model)) return;
+    Mixture next = choice.mixture;
+    fitter.maximise(choice.fit, next);
+    if (next.likelihood > -kInfinity) choice.mixture = next;
+  }
 }
 
 }  // namespace oddpoint::ransac

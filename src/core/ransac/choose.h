@@ -1,25 +1,28 @@
-// Which consensus is the model, when no threshold is given.
-//
-// A wide enough band holds every row, so size alone cannot decide. The largest consensus wins
-// among those that no tighter one explains away, and explaining one away takes evidence: the
-// tighter band must be too good to arise by chance from normal noise around the wider one, after
-// counting all the ways in which it could have been picked (Moisan and Stival, 2004).
+// Which fit is the model, when no threshold is given.
 #pragma once
 
-#include "core/ransac/consensus.h"
+#include "core/ransac/objective.h"
 
 namespace oddpoint::ransac {
 
-struct Standards {
-  double least_share;  // of all rows that a tight minority must hold
-  double step;         // in which the response was recorded
+// A fit to improve on, with guesses at its noise and its outliers.
+struct Start {
+  Hypothesis hypothesis;
+  double scale;
+  double outlier_rate = 1 - kMost;
 };
 
-// The first candidate holds all rows, and wins unless there is evidence against it.
-Index choose(const Model& model, const std::vector<Consensus>& candidates,
-             const Standards& standards);
+struct Choice : Candidate {
+  Consensus reference;  // the fit to all the rows that it was chosen among
+};
 
-// A consensus whose response varies less than this, in noise scales, is a cloud and no trend.
-constexpr double kFlatRelief = 1.25;
+// Chooses among the trials and some starts of its own. `all` is the fit to all rows. Any heap that
+// comes to light is noted in `evidence`.
+Choice choose(const Model& model, const Consensus& all, Evidence& evidence, Standards standards,
+              const std::vector<Start>& trials);
+
+// Refits the choice and learns its noise again, until the two agree. `model` may hold more rows
+// than the search did.
+void finish(const Model& model, Evidence evidence, Choice& choice);
 
 }  // namespace oddpoint::ransac

@@ -1,50 +1,55 @@
-// A fit with the rows that agree with it, and local optimisation: refitting until both stand.
+// A fit with the rows that agree with it.
 #pragma once
 
 #include <optional>
 
 #include "core/ransac/model.h"
-#include "core/ransac/noise.h"
 
 namespace oddpoint::ransac {
+
+// Multiplies each residual by the root of its row's weight.
+void standardise_residuals(const Model& model, double* residuals);
+
+// The residuals that agree with a fit: those whose score is within the threshold.
+struct Band {
+  double threshold = 0;
+  // The band's reach below and above the fit, as multiples of the threshold.
+  double below = 1;
+  double above = 1;
+  Buffer widths{};  // each row's against a typical row's; empty if all are 1
+
+  bool is_plain() const { return below == above && widths.empty(); }
+  double score(Index row, double residual) const {
+    const double size = std::max(-residual / below, residual / above);
+    return widths.empty() ? size : size / widths[row];
+  }
+};
 
 struct Consensus {
   Consensus(const Model& model, Hypothesis start);
 
-  // Marks the rows within the threshold, and says whether that changed the members.
-  bool gather(double new_threshold);
+  Marks within(const Band& band) const;
+  // Makes those rows the members, and says whether that changed them.
+  bool gather(const Band& band);
+  void keep_only(const Marks& allowed);
   bool refit(const Model& model);
-  // Refits until the members are exactly the rows within the threshold of their own fit. Each
-  // round lowers the sum of squares truncated at the threshold, so this ends.
-  void settle(const Model& model, double new_threshold);
+  // Refits until the members are exactly the rows within the band around their own fit.
+  void settle(const Model& model, Band& band);
+  // Refits the `count` best of the allowed rows, over and over, as least trimmed squares does
+  // (Rousseeuw and Van Driessen, 2006). Returns the largest residual among them.
+  double concentrate(const Model& model, const Marks& allowed, Index count);
 
   double weight(const Model& model) const;
-  // The sum of squared residuals over the members that are also in `among`.
-  double squares(const Marks& among) const;
-  double root_mean_square(const Model& model) const;
-  Index overlap(const Marks& other) const;
-  // The spread of the members' response in noise scales: about 1 where the fit explains nothing.
-  double relief(const Model& model) const;
-
-  // Do most members share a few response values, no more of them than any fit could pass through?
-  // Zeros, a sensor's limit and round numbers make such heaps, and they are not a relation.
-  bool is_heaped(const Model& model) const;
+  double squares() const;
 
   Hypothesis hypothesis;
-  Buffer residuals;
+  Index rows;
+  Buffer residuals;  // standardised, with zeros up to a whole tile
   Marks members;
   Index size = 0;
-  double threshold = 0;
-  Noise noise;
-
-  // If this band was widened from the dense core of uneven noise: that core's rows and scale.
-  Marks core;
-  double core_scale = 0;
 };
 
-// Alternates between the noise scale and the fit, from a trial and the rung it led on. Returns
-// nothing if the band dissolves, or arrives at one of the `known` ones.
-std::optional<Consensus> refine(const Model& model, Consensus start, double rung,
-                                double least_scale, const std::vector<Consensus>& known);
+// The fit to these rows. Those of them that have a finite residual are its members.
+std::optional<Consensus> fit_rows(const Model& model, const Marks& rows);
 
 }  // namespace oddpoint::ransac

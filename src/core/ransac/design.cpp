@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/simd/kernels.h"
+#include "core/spread.h"
 
 namespace oddpoint::ransac {
 namespace {
@@ -48,6 +49,36 @@ void Design::residuals(const double* coefficients, double response_share, double
                         }
                       }
                     });
+}
+
+Buffer Design::fitted(const Hypothesis& coefficients) const {
+  Hypothesis negated(terms());
+  std::transform(coefficients.begin(), coefficients.end(), negated.begin(), std::negate());
+  Buffer values(round_up(rows, kTileRows), 0.0);
+  Runner alone;
+  residuals(negated.data(), 0, values.data(), alone);
+  return values;
+}
+
+Rows standardise(Design& design, Design& sample) {
+  const bool has_intercept = design.columns[0].values == nullptr;
+  Rows tied;
+  for (Row col = has_intercept ? 1 : 0; col < design.columns.size(); ++col) {
+    Column& column = design.columns[col];
+    ColumnSummary summary = summarise_column(sample.columns[col].values, sample.rows);
+    if (summary.spread == 0) summary = summarise_column(column.values, design.rows);
+    const double size = has_intercept && summary.spread > 0
+                            ? summary.spread
+                            : summary.spread + std::abs(summary.centre);
+    column.origin = has_intercept ? summary.centre : 0;
+    // A power of two for the response keeps residuals and thresholds exact in both units.
+    if (size > 1e-300)
+      column.factor = col == design.terms() ? std::ldexp(1.0, -std::ilogb(size)) : 1 / size;
+    if (col < design.terms() && summary.untied <= 0.6) tied.push_back(col);
+    sample.columns[col].origin = column.origin;
+    sample.columns[col].factor = column.factor;
+  }
+  return tied;
 }
 
 Matrix Factoriser::factorise_rows(const Marks& members, Index begin, Index end) const {
@@ -116,6 +147,34 @@ Triangle Factoriser::factorise(const Marks& members, Runner& runner) {
     noise[col] = 8 * kEpsilon * std::abs(column.origin * column.factor * triangle(0, 0));
   }
   return {std::move(triangle), noise};
+}
+
+Projection::Projection(const Design& design, Marks rows) : design_(design), rows_(std::move(rows)) {
+  design_.weights = nullptr;
+  Runner alone;
+  inverse_ = Factoriser(design_).factorise(rows_, alone).inverse();
+}
+
+// The coefficients are R^-1 R^-T X'v.
+Projection::Fit Projection::fit(const Buffer& values) const {
+  const simd::Kernels& kernels = simd::kernels();
+  Buffer kept(design_.rows, 0.0);
+  for_each_marked(rows_, [&](Index row) { kept[row] = values[row]; });
+  Buffer scaled(design_.rows, 1.0);  // an intercept comes first
+  Hypothesis products;
+  for (Index term = 0; term < design_.terms(); ++term) {
+    const Column& column = design_.columns[term];
+    if (column.values != nullptr)
+      kernels.rescale(column.values, design_.rows, column.origin, column.factor, scaled.data());
+    products.push_back(kernels.dot(scaled.data(), kept.data(), design_.rows));
+  }
+  Fit result{Hypothesis(design_.terms(), 0.0)};
+  for (const Hypothesis& column : inverse_) {
+    const double part = kernels.dot(column.data(), products.data(), column.size());
+    kernels.subtract_column(column.data(), column.size(), 0, -part, result.coefficients.data());
+    result.explained += part * part;
+  }
+  return result;
 }
 
 }  // namespace oddpoint::ransac

@@ -32,7 +32,14 @@ struct Design {
   // out = response_share * y - X coefficients
   void residuals(const double* coefficients, double response_share, double* out,
                  Runner& runner) const;
+
+  // X coefficients, with zeros up to a whole tile.
+  Buffer fitted(const Hypothesis& coefficients) const;
 };
+
+// Sets the origins and factors of both designs from `sample`, which holds some rows of `design` or
+// is `design` itself. Returns the terms that are mostly tied.
+Rows standardise(Design& design, Design& sample);
 
 // QR factorisations of changing sets of rows. Each stretch of rows has its own triangle, which is
 // reused while its members stay the same.
@@ -48,6 +55,26 @@ class Factoriser {
   const Design& design_;
   Marks members_;
   std::vector<Matrix> parts_;
+};
+
+// Unweighted least squares of any values on the same rows of a design, from one factorisation.
+class Projection {
+ public:
+  struct Fit {
+    Hypothesis coefficients;
+    double explained = 0;  // the fitted values' sum of squares
+  };
+
+  Projection(const Design& design, Marks rows);
+
+  const Design& design() const { return design_; }
+  Index size() const { return count_marked(rows_); }
+  Fit fit(const Buffer& values) const;
+
+ private:
+  Design design_;
+  Marks rows_;
+  std::vector<Hypothesis> inverse_;  // the columns of R^-1
 };
 
 }  // namespace oddpoint::ransac

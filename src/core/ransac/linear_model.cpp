@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/ransac/trials.h"
 #include "core/simd/kernels.h"
 
 namespace oddpoint::ransac {
@@ -9,8 +10,8 @@ namespace {
 
 using simd::kGroup;
 
-// In robust spreads from the column's median.
-constexpr double kRemote = 3.5;
+// How far a column's values usually reach from its median, in robust spreads.
+constexpr double kUsualReach = 3.5;
 
 // Working space on the stack where it fits, since a trial is quicker than an allocation.
 class Scratch {
@@ -113,9 +114,10 @@ constexpr std::array kInterpolators = {interpolate<0>, interpolate<1>, interpola
 
 }  // namespace
 
-LinearModel::LinearModel(const Design& design, Runner& runner)
+LinearModel::LinearModel(const Design& design, Runner& runner, Index parameters)
     : design_(design), runner_(runner), factoriser_(design) {
   shape_.rows = design.rows;
+  shape_.parameters = parameters;
   shape_.hypothesis_size = design.terms();
   shape_.weights = design.weights;
 }
@@ -125,23 +127,14 @@ void LinearModel::prepare_trials(Index sample_size) {
   active_ = factorise(mark_all(rows)).kept();
   const Index terms = active_.size();
   table_ = Matrix(terms + 1, round_up(rows, kTileRows), 0.0);
-  response_.resize(rows);
-  shape_.remote.assign(ceil_div(rows, kTileRows), 0);
   for (Index row = 0; row < rows; ++row) {
-    double farthest = 0;
-    for (Index i = 0; i < terms; ++i) {
-      table_(i, row) = design_.columns[active_[i]](row);
-      farthest = std::max(farthest, std::abs(table_(i, row)));
-    }
-    table_(terms, row) = response_[row] = design_.response()(row);
-    if (farthest > kRemote) flip_mark(shape_.remote, row);
+    for (Index i = 0; i < terms; ++i) table_(i, row) = design_.columns[active_[i]](row);
+    table_(terms, row) = design_.response()(row);
   }
-  shape_.response = response_.data();
   shape_.parameters = terms;
   shape_.sample_size = std::max(sample_size, terms);
-  shape_.screened = std::min(rows, std::max<Index>(256, 8 * terms));
   shape_.trial_cycles = static_cast<double>(100 + shape_.sample_size * terms * terms) +
-                        static_cast<double>(shape_.screened * (terms + 8)) / 16;
+                        static_cast<double>(screened_rows(shape_) * (terms + 8)) / 16;
 }
 
 bool LinearModel::propose(Row* sample, Random* spare, double* hypothesis) const {
@@ -168,14 +161,14 @@ bool LinearModel::propose(Row* sample, Random* spare, double* hypothesis) const 
   return true;
 }
 
-void LinearModel::screen(const double* hypotheses, double* out) const {
+void LinearModel::screen(const double* hypotheses, Index rows, double* out) const {
   Scratch scratch(active_.size() * kGroup);
   double* lanes = scratch.data();
   for (Index i = 0; i < active_.size(); ++i) {
     for (Index lane = 0; lane < kGroup; ++lane)
       lanes[i * kGroup + lane] = hypotheses[lane * design_.terms() + active_[i]];
   }
-  simd::kernels().residual_lanes(table_.view(), shape_.screened, lanes, out);
+  simd::kernels().residual_lanes(table_.view(), rows, lanes, out);
 }
 
 void LinearModel::residuals(const Hypothesis& hypothesis, double* out) const {
@@ -189,7 +182,7 @@ bool LinearModel::refit(const Marks& members, Hypothesis& hypothesis) const {
 
 double LinearModel::rounding(const Hypothesis& hypothesis) const {
   const auto magnitude = [](const Column& column) {
-    return std::abs(column.origin * column.factor) + kRemote;
+    return std::abs(column.origin * column.factor) + kUsualReach;
   };
   double total = magnitude(design_.response());
   for (Index term = 0; term < design_.terms(); ++term)

@@ -8,7 +8,7 @@ namespace oddpoint::ransac {
 class LinearModel : public Model {
  public:
   // A model that only refits and gives residuals.
-  LinearModel(const Design& design, Runner& runner);
+  LinearModel(const Design& design, Runner& runner, Index parameters = 0);
 
   // Readies it for trials, on a design small enough to copy whose rows are in random order.
   // A `sample_size` of 0 takes the design's rank.
@@ -16,13 +16,14 @@ class LinearModel : public Model {
 
   const Design& design() const { return design_; }
   Triangle factorise(const Marks& members) const { return factoriser_.factorise(members, runner_); }
-  void set_parameters(Index parameters) { shape_.parameters = parameters; }
 
   bool propose(Row* sample, Random* spare, double* hypothesis) const override;
-  void screen(const double* hypotheses, double* out) const override;
+  void screen(const double* hypotheses, Index rows, double* out) const override;
   void residuals(const Hypothesis& hypothesis, double* out) const override;
   bool refit(const Marks& members, Hypothesis& hypothesis) const override;
   double rounding(const Hypothesis& hypothesis) const override;
+  const Design* predictors() const override { return &design_; }
+  const double* response() const override { return design_.response().values; }
 
   // Relative error allowed for in the data, a few units of the 15 digits that text files keep.
   static constexpr double kRounding = 2e-14;
@@ -33,7 +34,6 @@ class LinearModel : public Model {
   mutable Factoriser factoriser_;
   Rows active_;   // the terms that are not aliased
   Matrix table_;  // a column for each row: its active terms, then its response
-  Buffer response_;
 };
 
 }  // namespace oddpoint::ransac

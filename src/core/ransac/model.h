@@ -1,42 +1,35 @@
 // What the RANSAC search needs to know about a model.
 #pragma once
 
+#include <algorithm>
+
 #include "core/random.h"
-#include "core/tiles.h"
+#include "core/ransac/marks.h"
 
 namespace oddpoint::ransac {
 
 // A fitted model, in whatever numbers its Model finds useful.
 using Hypothesis = std::vector<double>;
 
-// A set of rows, one bit each.
-using Marks = std::vector<std::uint32_t>;
+// Numerical guards, which decide nothing about the data.
+constexpr int kMostRounds = 50;           // of any loop that runs until it comes to rest
+constexpr double kTieTolerance = 1e-9;    // between numbers that are near 1 in size
+constexpr double kClearOfRounding = 1e3;  // times the rounding error, a number is really not 0
+constexpr double kLargest = 1e300;        // stands in for a residual that is missing or infinite
 
-inline bool is_marked(const Marks& marks, Index row) {
-  return (marks[row / kTileRows] >> (row % kTileRows) & 1U) != 0;
-}
-inline void flip_mark(Marks& marks, Index row) {
-  marks[row / kTileRows] ^= 1U << (row % kTileRows);
-}
-inline Marks mark_all(Index rows) {
-  Marks marks(ceil_div(rows, kTileRows), ~0U);
-  if (rows % kTileRows != 0) marks.back() >>= kTileRows - rows % kTileRows;
-  return marks;
-}
+struct Design;
 
+// A model proposes fits to samples, gives their residuals, and refits. The search decides from
+// the residuals, so that every model gets the same care.
 class Model {
  public:
   struct Shape {
     Index rows = 0;
-    Index screened = 0;  // trials are ranked on this many rows, a random subset
     Index sample_size = 0;
     Index parameters = 0;  // degrees of freedom that a fit uses up
     Index hypothesis_size = 0;
-    double trial_cycles = 0;
-    double typical_residual = 1;       // of a poor fit
-    const double* weights = nullptr;   // null means all 1
-    const double* response = nullptr;  // null if the model has none
-    Marks remote;                      // rows far out among the predictors; may be empty
+    double trial_cycles = 0;          // a rough cost of one trial
+    const double* weights = nullptr;  // 1 for a typical row; null means all 1
   };
 
   virtual ~Model() = default;
@@ -46,16 +39,23 @@ class Model {
   // Fits one sample, or returns false. Given `spare`, it may swap out rows that add no information.
   virtual bool propose(Row* sample, Random* spare, double* hypothesis) const = 0;
 
-  // The screened rows' residuals under kGroup consecutive hypotheses, one per lane.
-  virtual void screen(const double* hypotheses, double* out) const = 0;
-
   virtual void residuals(const Hypothesis& hypothesis, double* out) const = 0;
+
+  // The first rows' residuals under kGroup consecutive hypotheses, one per lane.
+  virtual void screen(const double* hypotheses, Index rows, double* out) const = 0;
 
   // Fits the marked rows, or returns false and leaves the hypothesis alone.
   virtual bool refit(const Marks& members, Hypothesis& hypothesis) const = 0;
 
   // The size of a residual that is nothing but floating-point rounding.
   virtual double rounding(const Hypothesis& hypothesis) const = 0;
+
+  // The directions in which residuals move when the fit does, on a robust scale. Null if unknown.
+  virtual const Design* predictors() const { return nullptr; }
+
+  // Residuals cannot tell an exact trend with a few errors from one response with a few
+  // exceptions. Null if the model has no response.
+  virtual const double* response() const { return nullptr; }
 
  protected:
   Shape shape_;

@@ -1,36 +1,45 @@
-// The noise scale of the inliers, and the threshold that follows from it.
+// The noise around a fit, and the band of inliers that follows from it.
 #pragma once
 
-#include "core/matrix.h"
+#include <cmath>
+
+#include "core/ransac/consensus.h"
+#include "core/ransac/design.h"
+#include "core/simd/kernels.h"
 
 namespace oddpoint::ransac {
 
-// Residuals near zero as normal noise on a flat background of outliers. Only rows within a few
-// scales count, so the background is the one beside the band, however wild the rest may be.
-struct Noise {
-  static constexpr double kNoBackground = 1e-5;
+// A linear function of the predictors that rises with the size of the residuals. It gives each row
+// a position from 0, where the noise is narrowest, to 1, where it is widest.
+struct SpreadTrend {
+  Hypothesis coefficients;  // one per predictor; empty if there is no trend
+  double shift = 0;
+  double typical = 0;  // the median position
 
-  double scale = 1;
-  double odds = 0.05;  // the background's density over the noise's at zero
-  double signal = 0;   // expected number of inliers
-
-  // Takes EM steps until the scale changes by less than `precision`, and says whether it got there.
-  bool learn(const Buffer& residuals, Index parameters, double least_scale, int steps,
-             double precision);
-
-  // Where an inlier stops being more likely than an outlier.
-  double boundary() const;
-
-  // The two-sided t quantile for a chance of 0.1 / signal, widened for the error of the fit itself.
-  // A dense background raises the chance, since a wide band would take in much of it.
-  double threshold(Index parameters) const;
+  // With zeros up to a whole tile.
+  Buffer positions(const Model& model) const;
 };
 
-// The step in which a response was recorded, or 0 if it is continuous. `unit` is the size of 1.
-double recording_step(const double* response, Index rows, double unit);
+// Residuals count as `cap` at most, so that outliers do not make the trend.
+SpreadTrend learn_spread_trend(const Projection& onto_predictors, const Consensus& fit, double cap);
 
-// The same for a response that is tied but on no regular lattice, from the residuals of a fit
-// that passes exactly through some rows.
-double step_beside_exact_fit(const Buffer& residuals, const double* response, double rounding);
+using simd::Background;
+
+struct Noise : simd::NoiseShape {
+  SpreadTrend trend;
+
+  double scale() const { return (left + right) / 2; }
+  double typical_stretch() const { return 1 + growth * trend.typical; }
+  // Comparable between shapes: heavy tails get a smaller scale for the same rows.
+  double typical_scale() const;
+  // The density at the mode, times the scale.
+  double peak() const;
+  void multiply(double factor);
+
+  // The band around the fit, for noise that was learnt from this many inliers.
+  Band band(const Model& model, const Consensus& fit, double inliers, bool has_outliers) const;
+  // Each row's stretch against a typical row's. Empty for even noise.
+  Buffer widths(const Model& model) const;
+};
 
 }  // namespace oddpoint::ransac

@@ -1,144 +1,82 @@
 #include "core/ransac/regression.h"
 
 #include <cmath>
-#include <unordered_set>
 
-#include "core/ransac/choose.h"
-#include "core/ransac/repairs.h"
+#include "core/ransac/rare_levels.h"
+#include "core/ransac/textbook.h"
 #include "core/simd/kernels.h"
-#include "core/spread.h"
 
 namespace oddpoint::ransac {
 namespace {
 
-// Rows for the search, in random order. A thousand show a consensus of a fifth beyond doubt.
-Rows search_rows(Index rows, Index terms, Index sample_size, std::uint64_t seed) {
-  const Index count = std::min(rows, std::max({Index{1024}, 40 * terms, 4 * sample_size}));
-  Random random(seed, ~0ULL);
-  Rows chosen;
-  if (rows <= 64 * count) {
-    chosen = first_rows(rows);
-    // All of a small set is screened, so its order can stay as it is.
-    for (Index i = 0; i < count && rows > 256; ++i)
-      std::swap(chosen[i], chosen[i + random.below(rows - i)]);
-    chosen.resize(count);
-    return chosen;
-  }
-  std::unordered_set<Row> seen;
-  while (chosen.size() < count) {
-    const Row row = random.below(rows);
-    if (seen.insert(row).second) chosen.push_back(row);
-  }
+// A thousand rows show a consensus of a fifth beyond doubt.
+constexpr Index kSearchRows = 1024;
+constexpr Index kSearchRowsPerTerm = 40;
+// These pin the noise's scale to half a percent.
+constexpr Index kNoiseRows = 32768;
+
+// One random row from each of `count` equal stretches, which reads memory in order.
+Rows spaced_rows(Index rows, Index count, Random& random) {
+  if (rows <= count) return first_rows(rows);
+  Rows chosen(count);
+  for (Index i = 0; i < count; ++i)
+    chosen[i] = static_cast<Row>(i * rows / count) + random.below(rows / count);
   return chosen;
 }
 
-// Sets the origins and factors of both designs from the sample, and lists the mostly tied terms.
-Rows standardise(Design& design, Design& sample) {
-  const bool has_intercept = design.columns[0].values == nullptr;
-  Rows tied;
-  for (Row col = has_intercept ? 1 : 0; col < design.columns.size(); ++col) {
-    Column& column = design.columns[col];
-    ColumnSummary summary = summarise_column(sample.columns[col].values, sample.rows);
-    if (summary.spread == 0) summary = summarise_column(column.values, design.rows);
-    const double size = has_intercept && summary.spread > 0
-                            ? summary.spread
-                            : summary.spread + std::abs(summary.centre);
-    column.origin = has_intercept ? summary.centre : 0;
-    // A power of two for the response keeps residuals and thresholds exact in both units.
-    if (size > 1e-300)
-      column.factor = col == design.terms() ? std::ldexp(1.0, -std::ilogb(size)) : 1 / size;
-    if (col < design.terms() && summary.untied <= 0.6) tied.push_back(col);
-    sample.columns[col].origin = column.origin;
-    sample.columns[col].factor = column.factor;
+// Orders rows by their values. That order survives a shuffle of the rows, a change of units and
+// the addition of a trend, so the search survives them too.
+void sort_by_value(const Design& design, Rows& rows) {
+  std::vector<const double*> keys;
+  for (const Column& column : design.columns) {
+    if (column.values != nullptr) keys.push_back(column.values);
   }
-  return tied;
+  if (design.weights != nullptr) keys.push_back(design.weights);
+  std::sort(rows.begin(), rows.end(), [&](Row a, Row b) {
+    for (const double* key : keys) {
+      if (key[a] != key[b]) return key[a] < key[b];
+    }
+    return a < b;
+  });
 }
 
-// Searches again without a tight cluster that carried the first winner. The other rows' fit takes
-// over if it is a real trend, or if they are the majority.
-void look_past_cluster(const LinearModel& model, Options options, Outcome& outcome,
-                       Runner& runner) {
-  const Rows cluster = find_cluster(model, outcome.densest);
-  if (cluster.empty()) return;
-  Consensus core = *outcome.best;
-  std::fill(core.members.begin(), core.members.end(), 0);
-  for (const Row row : cluster) flip_mark(core.members, row);
-  if (core.relief(model) > 2 * kFlatRelief) return;
+// Keeps `count` of the rows, in random order.
+void keep_random(Rows& rows, Index count, Random& random) {
+  for (Index i = 0; i < count; ++i) std::swap(rows[i], rows[i + random.below(rows.size() - i)]);
+  rows.resize(count);
+}
 
+// Rounding error grows with a row's size. So where the threshold is at that level, the largest
+// inlier sets it.
+void allow_for_large_rows(const LinearModel& model, Band& band, Consensus& best) {
   const Design& design = model.design();
-  Rows others;
-  for (Row row = 0; row < design.rows; ++row) {
-    if (!is_marked(core.members, row)) others.push_back(row);
-  }
-  Matrix storage;
-  const Design rest = design.subset(others, storage);
-  LinearModel rest_model(rest, runner);
-  rest_model.prepare_trials(model.shape().sample_size);
-  if (rest_model.shape().parameters < model.shape().parameters ||
-      rest.rows < 2 * rest_model.shape().sample_size)
-    return;
-  options.log = nullptr;
-  const Outcome second = search(rest_model, options, runner);
-  if (!second.best || 8 * second.best->size < design.rows) return;
-  if (second.best->size <= cluster.size() && second.best->relief(rest_model) < 2 * kFlatRelief)
-    return;
-  outcome.best = Consensus(model, second.best->hypothesis);
-  outcome.best->noise = second.best->noise;
-}
-
-// The noise scale is learnt from rows, but with weights it is weight that wins the vote.
-void follow_weights(const LinearModel& model, Options options, Consensus& best, Runner& runner) {
-  Consensus current = best;
-  finish(model, options, current);
-  options.threshold = current.threshold;
-  options.log = nullptr;
-  const std::optional<Consensus> heaviest = search(model, options, runner).best;
-  if (!heaviest || heaviest->weight(model) <= current.weight(model) ||
-      2 * heaviest->overlap(current.members) > heaviest->size)
-    return;
-  best = refine(model, *heaviest, current.threshold / 2, 0, {}).value_or(best);
-}
-
-// A fit that is exact apart from rounding gets a threshold at that level. Rounding grows with a
-// row's size, so the largest inlier sets it.
-void tighten_exact_fit(const LinearModel& model, bool may_shrink, Consensus& best) {
-  const Design& design = model.design();
-  const double typical = model.rounding(best.hypothesis);
-  if (!may_shrink && best.threshold > 1e3 * typical) return;
-  double threshold = may_shrink ? typical : best.threshold;
+  if (band.threshold > kClearOfRounding * model.rounding(best.hypothesis)) return;
+  band = {band.threshold};
   for (Index row = 0; row < design.rows; ++row) {
     const double size = std::abs(best.residuals[row]);
-    if (size <= threshold) continue;
+    if (size <= band.threshold) continue;
     double magnitude = std::abs(design.response()(row));
     for (Index term = 0; term < design.terms(); ++term)
       magnitude += std::abs(best.hypothesis[term] * design.columns[term](row));
-    if (size <= LinearModel::kRounding * magnitude) {
-      threshold = 2 * size;
-    } else if (is_marked(best.members, row)) {
-      return;
-    }
+    if (size <= LinearModel::kRounding * magnitude) band.threshold = 2 * size;
   }
-  if (threshold != best.threshold) best.settle(model, threshold);
+  best.settle(model, band);
 }
 
-Consensus settle_on_all_rows(LinearModel& model, const Outcome& outcome, bool was_sampled,
-                             const Rows& tied, const Options& options, Runner& runner) {
-  Consensus best(model, outcome.best->hypothesis);
-  best.noise = outcome.best->noise;
-  if (was_sampled && !options.threshold) {
-    best.gather(best.noise.boundary());
-    best.refit(model);
-    const double least = std::max(outcome.step / 2, model.rounding(best.hypothesis) / 3);
-    best.noise.learn(best.residuals, model.shape().parameters, least, 50, 2e-4);
-  }
-  finish(model, options, best);
+Consensus settle_on_all_rows(const LinearModel& model, Outcome& outcome, const Rows& tied,
+                             Runner& runner) {
+  Consensus best(model, outcome.hypothesis);
+  Band& band = outcome.band;
+  if (outcome.mixture) band.widths = outcome.mixture->noise.widths(model);
+  best.settle(model, band);
   const bool may_lack_levels =
       !tied.empty() || model.factorise(best.members).kept().size() < model.design().terms();
-  for (int round = 0;
-       may_lack_levels && round < 10 && rescue_rare_levels(model, tied, best, runner); ++round) {
-    best.settle(model, best.threshold);
+  for (int round = 0; may_lack_levels && round < kMostRounds &&
+                      rescue_rare_levels(model, band, tied, best, runner);
+       ++round) {
+    best.settle(model, band);
   }
-  tighten_exact_fit(model, !options.threshold, best);
+  allow_for_large_rows(model, band, best);
   return best;
 }
 
@@ -153,21 +91,21 @@ void to_user_units(const Design& design, const double* hypothesis, double* coeff
 }
 
 void record_trials(const LinearModel& model, const TrialLog& log, const Rows& searched,
-                   double threshold, Regression& result, Runner& runner) {
+                   const Band& band, Regression& result, Runner& runner) {
   const Design& design = model.design();
   const Index terms = design.terms();
   for (const Row row : log.samples) result.trial_samples.push_back(searched[row]);
   result.trial_coefficients.resize(log.hypotheses.size());
   for (Index first = 0; first < log.hypotheses.size(); first += terms) {
     Consensus trial(model, Hypothesis(&log.hypotheses[first], &log.hypotheses[first] + terms));
-    trial.gather(threshold);
+    trial.gather(band);
     result.trial_inliers.push_back(static_cast<double>(trial.size));
     to_user_units(design, trial.hypothesis.data(), &result.trial_coefficients[first]);
     runner.poll(static_cast<double>(first) / static_cast<double>(log.hypotheses.size()));
   }
 }
 
-void report(const LinearModel& model, Consensus best, Regression& result) {
+void report(const LinearModel& model, Consensus best, Outcome outcome, Regression& result) {
   const Design& design = model.design();
   const Triangle triangle = model.factorise(best.members);
   Hypothesis coefficients(design.terms());
@@ -176,49 +114,71 @@ void report(const LinearModel& model, Consensus best, Regression& result) {
   for (const Row term : triangle.kept()) result.coefficients[term] = coefficients[term];
   result.root = triangle.inverse();
   for (Index term = 0; term < design.terms(); ++term) {
-    result.origins.push_back(design.columns[term].origin);
     for (std::vector<double>& column : result.root) column[term] *= design.columns[term].factor;
   }
   const double unit = 1 / design.response().factor;
-  result.threshold = best.threshold * unit;
   result.residuals = std::move(best.residuals);
+  result.residuals.resize(design.rows);
+  if (design.weights != nullptr) model.residuals(best.hypothesis, result.residuals.data());
   simd::kernels().rescale(result.residuals.data(), design.rows, 0, unit, result.residuals.data());
+  result.band = std::move(outcome.band);
+  result.band.threshold *= unit;
+  result.mixture = std::move(outcome.mixture);
+  if (result.mixture) result.mixture->noise.multiply(unit);
+  result.effort = outcome.effort;
 }
 
 }  // namespace
 
-Regression regress(Design design, Index sample_size, Options options, bool keep_trials,
-                   Runner& runner) {
-  const Rows searched = search_rows(design.rows, design.terms(), sample_size, options.seed);
+Regression regress(Design design, Index sample_size, Options options, bool is_textbook,
+                   bool keep_trials, Runner& runner) {
+  Random random(options.seed, ~0ULL);
+  const Index count = std::max({kSearchRows, kSearchRowsPerTerm * design.terms(), 4 * sample_size});
+  const Rows noise_rows =
+      spaced_rows(design.rows, is_textbook ? design.rows : std::max(kNoiseRows, count), random);
+  Rows searched = noise_rows;
+  if (!is_textbook) {
+    if (noise_rows.size() == design.rows) sort_by_value(design, searched);
+    keep_random(searched, std::min(count, design.rows), random);
+  }
   Matrix storage;
   Design sample = design.subset(searched, storage);
   const Rows tied = standardise(design, sample);
   LinearModel sample_model(sample, runner);
   sample_model.prepare_trials(sample_size);
+  const Index parameters = sample_model.shape().parameters;
   Regression result;
-  if (sample_model.shape().parameters == 0) return result;
+  if (parameters == 0) return result;
+  result.sample_size = sample_model.shape().sample_size;
+  result.columns = design.columns;
 
-  options.response_unit = design.response().factor;
-  if (options.threshold) *options.threshold *= options.response_unit;
+  if (options.threshold) *options.threshold *= design.response().factor;
   TrialLog log;
   if (keep_trials) options.log = &log;
-  Outcome outcome = search(sample_model, options, runner);
-  if (!outcome.best) return result;
-  if (!options.threshold) {
-    look_past_cluster(sample_model, options, outcome, runner);
-    if (design.weights != nullptr) follow_weights(sample_model, options, *outcome.best, runner);
-    admit_good_leverage(sample_model, *outcome.best);
+  const LinearModel model(design, runner, parameters);
+  Outcome outcome;
+  std::optional<Consensus> best;
+  if (is_textbook) {
+    best = textbook_ransac(sample_model, options, runner);
+    if (!best) return result;
+    outcome.band.threshold = std::max(*options.threshold, model.rounding(best->hypothesis));
+    outcome.effort = {options.max_trials, Stop::kTrialLimit};
+    result.consensus = marked_rows(best->members);
+  } else {
+    Matrix larger_storage;
+    const bool is_sampled = noise_rows.size() < design.rows && !options.threshold;
+    const Design larger = is_sampled ? design.subset(noise_rows, larger_storage) : design;
+    const LinearModel larger_model(larger, runner, parameters);
+    outcome = search(sample_model,
+                     sample.rows == design.rows ? sample_model
+                     : is_sampled               ? larger_model
+                                                : model,
+                     options, runner);
+    if (outcome.hypothesis.empty()) return result;
+    best = settle_on_all_rows(model, outcome, tied, runner);
   }
-
-  LinearModel model(design, runner);
-  model.set_parameters(sample_model.shape().parameters);
-  Consensus best =
-      settle_on_all_rows(model, outcome, sample.rows < design.rows, tied, options, runner);
-  result.trials = outcome.trials;
-  result.stop = outcome.stop;
-  result.sample_size = sample_model.shape().sample_size;
-  record_trials(model, log, searched, best.threshold, result, runner);
-  report(model, std::move(best), result);
+  record_trials(model, log, searched, outcome.band, result, runner);
+  report(model, std::move(*best), std::move(outcome), result);
   return result;
 }
 

@@ -10,13 +10,14 @@ namespace oddpoint::ransac {
 struct Regression {
   std::vector<double> coefficients;  // NaN where aliased
   Buffer residuals;
-  double threshold = 0;
-  Index trials = 0;
-  Stop stop = Stop::kProbability;
+  Band band;
+  std::optional<Mixture> mixture;
+  Effort effort;
+  Rows consensus;  // from the textbook algorithm alone: the rows that were refitted
   Index sample_size = 0;
 
   // (X'WX)^-1 = root root' for the inliers, with each column of X less its origin.
-  std::vector<double> origins;
+  std::vector<Column> columns;  // with the origins and factors that were used
   std::vector<std::vector<double>> root;
 
   // If asked for.
@@ -25,9 +26,9 @@ struct Regression {
   Buffer trial_inliers;
 };
 
-// `design` has origins 0 and factors 1, any intercept first, and weights above 0 and at most 1.
+// `design` has origins 0 and factors 1, any intercept first, and weights above 0.
 // A `sample_size` of 0 takes the design's rank. The result has no coefficients if that rank is 0.
-Regression regress(Design design, Index sample_size, Options options, bool keep_trials,
-                   Runner& runner);
+Regression regress(Design design, Index sample_size, Options options, bool is_textbook,
+                   bool keep_trials, Runner& runner);
 
 }  // namespace oddpoint::ransac

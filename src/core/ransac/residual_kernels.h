@@ -76,43 +76,9 @@ ODDPOINT_TARGET inline void band_merits(const double* residuals, const double* w
   }
 }
 
-// The E step for normal residuals of this scale on a flat background, within `window` scales.
-// `background_odds` is the background's density over the normal part's at zero.
-ODDPOINT_TARGET inline MixtureSums mixture_sums(const double* residuals, Index rows, double scale,
-                                                double window, double background_odds) {
-  const double inverse_scale = 1 / scale;
-  const Vec limit = splat(window * window);
-  Vec signal{};
-  Vec squares{};
-  Vec inside{};
-  for (Index row = 0; row < rows; row += kPackRows) {
-    Vec z2[kPack];
-    Vec bell[kPack];
-    ODDPOINT_UNROLL
-    for (Index v = 0; v < kPack; ++v) {
-      const Index at = row + v * kLanes;
-      const Vec z = at < rows ? load_some(residuals + at, rows - at, kInfinity) * inverse_scale
-                              : splat(kInfinity);
-      z2[v] = min(z * z, limit);
-      bell[v] = z2[v] * (-0.5 * kLog2E);
-    }
-    exp2<true>(bell);
-    ODDPOINT_UNROLL
-    for (Index v = 0; v < kPack; ++v) {
-      const Vec counts = z2[v] < limit ? splat(1) : Vec{};
-      const Vec share = counts * bell[v] / (bell[v] + background_odds);
-      signal += share;
-      squares += share * z2[v];
-      inside += counts;
-    }
-  }
-  return {sum_lanes(signal), sum_lanes(squares), sum_lanes(inside)};
-}
-
-// Sets a bit for each residual within the threshold, and returns how many there are.
-ODDPOINT_TARGET inline Index mark_band(const double* residuals, Index rows, double threshold,
-                                       std::uint32_t* marks) {
-  Index count = 0;
+// Sets a bit for each residual within the threshold.
+ODDPOINT_TARGET inline void mark_band(const double* residuals, Index rows, double threshold,
+                                      std::uint32_t* marks) {
   for (Index first = 0; first < rows; first += kTileRows) {
     std::uint32_t within = 0;
     ODDPOINT_UNROLL
@@ -122,9 +88,7 @@ ODDPOINT_TARGET inline Index mark_band(const double* residuals, Index rows, doub
       within |= lanes_at_most(abs(x), splat(threshold)) << at;
     }
     marks[first / kTileRows] = within;
-    count += static_cast<Index>(__builtin_popcount(within));
   }
-  return count;
 }
 
 // Folds the marked rows of a block into the triangle R of a QR factorisation, by Householder

@@ -1,7 +1,7 @@
-// The whole search for any model: trials, local optimisation, the choice, and when to stop.
+// The whole search for any model: trials, the choice among them, and when to stop.
 #pragma once
 
-#include "core/ransac/consensus.h"
+#include "core/ransac/choose.h"
 #include "core/ransac/trials.h"
 
 namespace oddpoint::ransac {
@@ -9,29 +9,36 @@ namespace oddpoint::ransac {
 struct Options {
   std::optional<double> threshold;
   std::optional<double> inlier_share;  // that the user expects
+  Standards standards;
   double probability = 0.9999;
   Index max_trials = 100000;
-  Index exhaustive_limit = 20000;  // try every sample if there are no more than this
-  Index least_trials = 1200;       // without a threshold, in case a tighter fit is hiding
-  double response_unit = 1;        // the size of 1 in the user's response
+  bool may_stop_short = true;  // of max_trials, once more trials seem not worth their time
   std::uint64_t seed = 0;
   TrialLog* log = nullptr;
 };
 
-enum class Stop { kExhausted, kProbability, kTrialLimit };
-
-struct Outcome {
-  std::optional<Consensus> best;  // none if no sample could be fitted
-  Index trials = 0;
-  Stop stop = Stop::kProbability;
-  double step = 0;  // in which the response was recorded
-  // The winner's rows, or if it holds nearly all, those of a dense core that was passed over.
-  Marks densest;
+enum class Stop {
+  kExhausted,    // every sample was tried
+  kProbability,  // enough trials for the smallest consensus worth finding
+  kBudget,       // enough for the consensus that was found, but not for the smallest
+  kTrialLimit    // not even that
 };
 
-Outcome search(const Model& model, const Options& options, Runner& runner);
+struct Effort {
+  Index trials = 0;
+  Stop stop = Stop::kProbability;
+  double smallest_share = 0;  // that the search was looking for
+};
 
-// Sets the threshold, unless one was given, and settles the consensus at it.
-void finish(const Model& model, const Options& options, Consensus& best);
+struct Outcome {
+  Hypothesis hypothesis;  // empty if no sample could be fitted
+  Band band;
+  std::optional<Mixture> mixture;  // none with a given threshold
+  Effort effort;
+};
+
+// Trials run on `model`. The noise is learnt at last from `larger`, which is the same model on as
+// many rows or more. The caller settles the result on all of its rows.
+Outcome search(const Model& model, const Model& larger, const Options& options, Runner& runner);
 
 }  // namespace oddpoint::ransac

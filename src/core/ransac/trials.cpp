@@ -22,34 +22,22 @@ double sample_count(Index rows, Index sample_size) {
   return count;
 }
 
-Trials::Trials(const Model& model, Contest contest, bool exhaustive, std::uint64_t seed,
-               TrialLog* log)
-    : model_(model),
-      shape_(model.shape()),
-      contest_(contest),
-      exhaustive_(exhaustive),
-      seed_(seed),
-      log_(log),
-      cursor_(first_rows(shape_.sample_size)),
-      votes_(shape_.screened, 1.0),
-      leaders_(contest.ladder ? simd::kLadderLevels : 1) {
-  if (log_ != nullptr) *log_ = {};
-  if (shape_.weights == nullptr || contest.ladder) return;
-  std::copy_n(shape_.weights, shape_.screened, votes_.begin());
-  running_weight_.resize(shape_.rows);
-  std::partial_sum(shape_.weights, shape_.weights + shape_.rows, running_weight_.begin());
+Index screened_rows(const Model::Shape& shape) {
+  return std::min(shape.rows, std::max(kScreenedRows, 8 * shape.parameters));
 }
 
-void Trials::next_in_order(Row* sample) {
-  const Index size = shape_.sample_size;
-  std::copy_n(cursor_.begin(), size, sample);
-  Index at = size - 1;
-  while (at > 0 && cursor_[at] == shape_.rows - size + at) --at;
-  std::iota(cursor_.data() + at, cursor_.data() + size, cursor_[at] + 1);
+bool is_quick_to_exhaust(const Model::Shape& shape) {
+  const double most = std::min(20000.0, 5e7 / shape.trial_cycles);
+  return screened_rows(shape) == shape.rows && sample_count(shape.rows, shape.sample_size) <= most;
 }
 
-// Draws without replacement. Heavier rows are drawn more often, as they have more votes.
-void Trials::draw(Random& random, Row* sample) const {
+Sampler::Sampler(const Model::Shape& shape, bool by_weight) : shape_(shape) {
+  if (shape.weights == nullptr || !by_weight) return;
+  running_weight_.resize(shape.rows);
+  std::partial_sum(shape.weights, shape.weights + shape.rows, running_weight_.begin());
+}
+
+void Sampler::draw(Random& random, Row* sample) const {
   for (Index i = 0; i < shape_.sample_size; ++i) {
     Row row = random.below(shape_.rows);
     if (!running_weight_.empty()) {
@@ -63,25 +51,53 @@ void Trials::draw(Random& random, Row* sample) const {
   }
 }
 
+Trials::Trials(const Model& model, Contest contest, bool exhaustive, std::uint64_t seed,
+               TrialLog* log)
+    : model_(model),
+      shape_(model.shape()),
+      screened_(screened_rows(shape_)),
+      contest_(contest),
+      exhaustive_(exhaustive),
+      seed_(seed),
+      log_(log),
+      cursor_(first_rows(shape_.sample_size)),
+      votes_(screened_, 1.0),
+      sampler_(shape_, !contest.ladder),
+      leaders_(contest.ladder ? simd::kLadderLevels : 1) {
+  if (shape_.weights != nullptr) std::copy_n(shape_.weights, screened_, votes_.begin());
+}
+
+void Trials::next_in_order(Row* sample) {
+  const Index size = shape_.sample_size;
+  std::copy_n(cursor_.begin(), size, sample);
+  Index at = size - 1;
+  while (at > 0 && cursor_[at] == shape_.rows - size + at) --at;
+  std::iota(cursor_.data() + at, cursor_.data() + size, cursor_[at] + 1);
+}
+
 void Trials::run_group(Index first, Index count, Buffer& residuals) {
   const Index size = shape_.hypothesis_size;
   double* hypotheses = &hypotheses_[first * size];
   for (Index lane = 0; lane < kGroup; ++lane) {
     Row* sample = &samples_[(first + lane) * shape_.sample_size];
     Random random(seed_, done_ + first + lane);
-    if (lane < count && !exhaustive_) draw(random, sample);
+    if (lane < count && !exhaustive_) sampler_.draw(random, sample);
     if (lane >= count ||
         !model_.propose(sample, exhaustive_ ? nullptr : &random, hypotheses + lane * size)) {
       std::fill_n(hypotheses + lane * size, size, kNaN);
     }
   }
-  model_.screen(hypotheses, residuals.data());
+  model_.screen(hypotheses, screened_, residuals.data());
+  for (Index row = 0; shape_.weights != nullptr && row < screened_; ++row) {
+    const double root = std::sqrt(shape_.weights[row]);
+    for (Index lane = 0; lane < kGroup; ++lane) residuals[row * kGroup + lane] *= root;
+  }
   double* merits = &merits_[first * leaders_.size()];
   if (contest_.ladder) {
-    simd::kernels().ladder_merits(residuals.data(), shape_.screened, contest_.threshold, merits);
+    simd::kernels().ladder_merits(residuals.data(), screened_, contest_.threshold, merits);
   } else {
-    simd::kernels().band_merits(residuals.data(), votes_.data(), shape_.screened,
-                                contest_.threshold, merits);
+    simd::kernels().band_merits(residuals.data(), votes_.data(), screened_, contest_.threshold,
+                                merits);
   }
 }
 
@@ -126,17 +142,15 @@ void Trials::run(Index count, Runner& runner) {
     runner.set_step(start / batch, ceil_div(count, batch));
     runner.run_ranges(ceil_div(size, kGroup), kGroup * shape_.trial_cycles,
                       [&](Index begin, Index end) {
-                        Buffer residuals(round_up(shape_.screened, kTileRows) * kGroup);
+                        Buffer residuals(round_up(screened_, kTileRows) * kGroup);
                         for (Index first = begin * kGroup; first < end * kGroup; first += kGroup) {
                           run_group(first, std::min(kGroup, size - first), residuals);
                         }
                       });
     promote(size);
     if (log_ != nullptr) {
-      log_->samples.insert(log_->samples.end(), samples_.data(),
-                           samples_.data() + size * shape_.sample_size);
-      log_->hypotheses.insert(log_->hypotheses.end(), hypotheses_.data(),
-                              hypotheses_.data() + size * shape_.hypothesis_size);
+      log_->add(samples_.data(), size * shape_.sample_size, hypotheses_.data(),
+                size * shape_.hypothesis_size);
     }
     done_ += size;
   }

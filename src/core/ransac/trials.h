@@ -12,6 +12,29 @@ double trials_needed(double sample_size, double inlier_share, double probability
 // The number of different samples.
 double sample_count(Index rows, Index sample_size);
 
+// Trials are ranked on a model's first rows: this many, or more if it has many parameters.
+constexpr Index kScreenedRows = 256;
+Index screened_rows(const Model::Shape& shape);
+
+// Is trying every sample about as quick as a search?
+bool is_quick_to_exhaust(const Model::Shape& shape);
+
+// The fewest trials that are worth running at once.
+constexpr double kFirstBatch = 32;
+
+// Draws samples without replacement.
+class Sampler {
+ public:
+  // Where weights are votes, heavier rows are drawn more often.
+  Sampler(const Model::Shape& shape, bool by_weight);
+
+  void draw(Random& random, Row* sample) const;
+
+ private:
+  const Model::Shape& shape_;
+  Buffer running_weight_;  // empty without weights
+};
+
 // With a threshold, trials compete for the most weight within it. Without one they compete on a
 // ladder of thresholds, each half the one before, so that one search serves every noise level.
 struct Contest {
@@ -29,6 +52,11 @@ struct Leader {
 struct TrialLog {
   Rows samples;       // sample_size rows per trial
   Buffer hypotheses;  // NaN where a sample could not be fitted
+
+  void add(const Row* rows, Index row_count, const double* values, Index value_count) {
+    samples.insert(samples.end(), rows, rows + row_count);
+    hypotheses.insert(hypotheses.end(), values, values + value_count);
+  }
 };
 
 class Trials {
@@ -46,20 +74,20 @@ class Trials {
 
  private:
   void next_in_order(Row* sample);
-  void draw(Random& random, Row* sample) const;
   void run_group(Index first, Index count, Buffer& residuals);
   void promote(Index count);
 
   const Model& model_;
   const Model::Shape& shape_;
+  Index screened_;
   Contest contest_;
   bool exhaustive_;
   std::uint64_t seed_;
   TrialLog* log_;
   Index done_ = 0;
   Rows cursor_;
-  Buffer votes_;           // the screened rows' weights, at most 1
-  Buffer running_weight_;  // empty without weights
+  Buffer votes_;  // the screened rows' weights
+  Sampler sampler_;
   std::vector<std::vector<Leader>> leaders_;
 
   // The batch in progress.

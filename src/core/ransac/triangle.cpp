@@ -1,5 +1,5 @@
-// The only file that includes Eigen. It must stay out of the instruction levels' files: they would
-// share its weak symbols, and a narrow processor could be handed wide code.
+// Eigen must stay out of the instruction levels' files: they would share its weak symbols, and a
+// narrow processor could be handed wide code.
 #include "core/ransac/triangle.h"
 
 #include <Eigen/Core>

@@ -8,6 +8,7 @@
 #include "core/neighbors/distance_kernels.h"
 #include "core/parzen/density_kernels.h"
 #include "core/parzen/grid_kernels.h"
+#include "core/ransac/mixture_kernels.h"
 #include "core/ransac/residual_kernels.h"
 
 extern const Kernels kTable;

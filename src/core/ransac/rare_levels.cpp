@@ -1,14 +1,9 @@
-#include "core/ransac/repairs.h"
+#include "core/ransac/rare_levels.h"
 
 #include <cmath>
 
-#include "core/order_statistics.h"
-
 namespace oddpoint::ransac {
 namespace {
-
-// A cluster is this many times narrower than the other rows, in every predictor at once.
-constexpr double kClusterRatio = 5;
 
 // The product of a row with a direction among the coefficients.
 double project(const Design& design, Index row, const Hypothesis& direction) {
@@ -51,8 +46,8 @@ std::vector<Hypothesis> loose_directions(const LinearModel& model, const Consens
 }
 
 // Tries the step along `direction` that fits each affected outlier exactly, and takes the best.
-bool slide(const LinearModel& model, const Hypothesis& direction, Consensus& consensus,
-           Runner& runner) {
+bool slide(const LinearModel& model, const Band& band, const Hypothesis& direction,
+           Consensus& consensus, Runner& runner) {
   const Design& design = model.design();
   Buffer change(design.rows);  // in the residuals, per unit step
   design.residuals(direction.data(), 0, change.data(), runner);
@@ -63,13 +58,14 @@ bool slide(const LinearModel& model, const Hypothesis& direction, Consensus& con
     affected.push_back(row);
     if (!is_marked(consensus.members, row)) outliers.push_back(row);
   }
+  standardise_residuals(model, change.data());
   if (2 * outliers.size() < affected.size()) return false;
 
   const auto support = [&](double step) {
     double total = 0;
     for (const Row row : affected) {
-      const double size = std::abs(consensus.residuals[row] + step * change[row]);
-      if (size <= consensus.threshold) total += design.weights == nullptr ? 1 : design.weights[row];
+      if (band.score(row, consensus.residuals[row] + step * change[row]) <= band.threshold)
+        total += design.weights == nullptr ? 1 : design.weights[row];
     }
     return total;
   };
@@ -85,70 +81,20 @@ bool slide(const LinearModel& model, const Hypothesis& direction, Consensus& con
   if (best_step == 0) return false;
   for (Index term = 0; term < design.terms(); ++term)
     consensus.hypothesis[term] += best_step * direction[term];
-  model.residuals(consensus.hypothesis, consensus.residuals.data());
-  consensus.gather(consensus.threshold);
+  consensus = Consensus(model, consensus.hypothesis);
+  consensus.gather(band);
   return true;
 }
 
 }  // namespace
 
-Rows find_cluster(const LinearModel& model, const Marks& members) {
-  const Design& design = model.design();
-  Rows inside;
-  Rows outside;
-  for (Row row = 0; row < design.rows; ++row)
-    (is_marked(members, row) ? inside : outside).push_back(row);
-  if (10 * outside.size() < design.rows || outside.size() < 2 * design.terms() || inside.empty())
-    return {};
-
-  Buffer values(design.rows);
-  const auto quantile_over = [&](const Rows& rows, const auto& value, double probability) {
-    for (Index i = 0; i < rows.size(); ++i) values[i] = value(rows[i]);
-    return quantiles(values.data(), rows.size(), {probability})[0];
-  };
-  Buffer distances(design.rows, 0.0);  // squared, from the members' centre
-  for (Index term = 0; term < design.terms(); ++term) {
-    const Column& column = design.columns[term];
-    if (column.values == nullptr) continue;
-    const double centre = quantile_over(inside, column, 0.5);
-    for (Index row = 0; row < design.rows; ++row)
-      distances[row] += (column(row) - centre) * (column(row) - centre);
-  }
-  const auto distance = [&](Row row) { return distances[row]; };
-  const double near = quantile_over(inside, distance, 0.35);
-  if (kClusterRatio * kClusterRatio * near >= quantile_over(outside, distance, 0.5)) return {};
-  inside.erase(std::remove_if(inside.begin(), inside.end(),
-                              [&](Row row) { return distances[row] > 12 * near; }),
-               inside.end());
-  return inside;
-}
-
-void admit_good_leverage(const LinearModel& model, Consensus& consensus) {
-  const Design& design = model.design();
-  consensus.gather(consensus.noise.boundary());
-  std::vector<Hypothesis> inverse;
-  const Index size = consensus.size;
-  for (Index row = 0; row < design.rows; ++row) {
-    if (!is_marked(model.shape().remote, row) || is_marked(consensus.members, row)) continue;
-    if (inverse.empty()) inverse = model.factorise(consensus.members).inverse();
-    double hat = 0;
-    for (const Hypothesis& column : inverse) hat += std::pow(project(design, row, column), 2);
-    if (design.weights != nullptr) hat *= design.weights[row];
-    if (std::abs(consensus.residuals[row]) > 2 * consensus.noise.scale * std::sqrt(1 + hat))
-      continue;
-    flip_mark(consensus.members, row);
-    ++consensus.size;
-  }
-  if (consensus.size > size) consensus.refit(model);
-}
-
-bool rescue_rare_levels(const LinearModel& model, const Rows& sparse, Consensus& consensus,
-                        Runner& runner) {
+bool rescue_rare_levels(const LinearModel& model, const Band& band, const Rows& sparse,
+                        Consensus& consensus, Runner& runner) {
   std::vector<Hypothesis> directions = loose_directions(model, consensus, runner);
   for (const Row term : sparse) directions.emplace_back(model.design().terms(), 0.0)[term] = 1;
   bool moved = false;
   for (const Hypothesis& direction : directions)
-    moved = slide(model, direction, consensus, runner) || moved;
+    moved = slide(model, band, direction, consensus, runner) || moved;
   return moved;
 }
 

@@ -1,0 +1,85 @@
+# The search for several trends: one ransac() after another, on the rows that are left.
+
+# Neighbouring trends pass for background, which makes a band come out too narrow.
+# So a trend claims the rows up to this many thresholds away.
+claimed_reach <- 1.25
+
+# A band this many times as wide as a trend's is background, as it is in the core.
+background_breadth <- 4
+
+# Standard errors by which a band must outnumber the strips beside it. The best of
+# many chance bands seldom reaches this.
+least_excess <- 3.5
+
+claims <- function(trend, rows, reach = claimed_reach) trend$score[rows] <= reach * trend$threshold
+
+thresholds <- function(trends) vapply(trends, `[[`, 1, "threshold")
+
+# One of many trends is too small a minority for the margin that ransac() asks.
+# So where that finds nothing, a bold search goes without the margin.
+find_trends <- function(problem, settings, max_trends, threads) {
+  # A search among mere noise may run out of trials, or find nothing.
+  search <- function(rows, is_bold) {
+    settings$is_one_of_several <- is_bold
+    tryCatch(
+      suppressWarnings(fit_consensus(problem, settings, threads, rows)),
+      oddpoint_error = function(error) NULL
+    )
+  }
+  rows <- which(rep_len((problem$weights %||% 1) > 0, length(problem$response)))
+  least <- max(2 * length(problem$names) + 3, settings$sample_size, 0.03 * length(problem$response))
+  extend <- function(trends, rest, count) {
+    rest <- rest[!claims(trends[[length(trends)]], rest)]
+    for (is_bold in if (length(trends) < count && length(rest) >= least) c(FALSE, TRUE)) {
+      found <- search(rest, is_bold)
+      if (is_further_trend(found, rest, trends, least, is_bold)) {
+        return(extend(c(trends, list(found)), rest, count))
+      }
+    }
+    trends
+  }
+
+  main <- fit_consensus(problem, settings, threads)
+  trends <- extend(list(main), rows, max_trends)
+  # A bold start is right only if it leads to further trends, none of which dwarfs the others.
+  if (length(trends) == 1 && !is.null(main$noise)) {
+    first <- search(rows, is_bold = TRUE)
+    is_one_of_many <- !is.null(first) && mean(claims(first, rows)) < 2 / 3
+    several <- if (is_one_of_many) extend(list(first), rows, max(max_trends, 2))
+    if (length(several) >= 2) trends <- utils::head(several, max_trends)
+  }
+  if (length(trends) == 1) trends else refit_trends(trends, rows, search)
+}
+
+is_further_trend <- function(found, rest, earlier, least, is_bold) {
+  if (is.null(found)) {
+    return(FALSE)
+  }
+  members <- rest[claims(found, rest)]
+  # A band through evenly spread rows holds as many as the strips beside it.
+  beside <- sum(claims(found, rest, 2 * claimed_reach)) - length(members)
+  excess <- (length(members) - found$rank - beside) / sqrt(length(members) + beside)
+  has_paid_margin <- !is.null(found$noise) && !is_bold
+  stands_out <- has_paid_margin || beside == 0 || excess > least_excess
+  # A broad band is background, unless it has been told from a broader one.
+  is_narrow <- found$threshold <= background_breadth * max(thresholds(earlier)) ||
+    (isTRUE(found$noise$has_background) && !is_bold)
+  # The tail of an earlier trend's noise runs along that trend's edge.
+  is_clear <- function(trend) {
+    stats::median(trend$score[members]) > trend$threshold + found$threshold
+  }
+  length(members) >= least && stands_out && is_narrow && all(vapply(earlier, is_clear, NA))
+}
+
+# Fits each trend again without the rows of the others, unless that loses it.
+refit_trends <- function(trends, rows, search) {
+  nearest <- nearest_trend(trends, thresholds(trends))$nearest[rows]
+  lapply(seq_along(trends), function(i) {
+    own <- rows[nearest == i]
+    again <- search(own, is_bold = FALSE)
+    is_same <- !is.null(again) &&
+      again$threshold <= 2 * trends[[i]]$threshold &&
+      mean(claims(again, own)[claims(trends[[i]], own)]) > 0.5
+    if (isTRUE(is_same)) again else trends[[i]]
+  })
+}

@@ -1,0 +1,186 @@
+#include "core/ransac/evidence.h"
+
+#include <cmath>
+#include <set>
+
+#include "core/ransac/design.h"
+#include "core/ransac/tuning.h"
+
+namespace oddpoint::ransac {
+namespace {
+
+// Sorts the rows by their value, and returns each group of two or more tied ones.
+std::vector<Rows> sort_into_ties(Rows& rows, const double* values, double tolerance) {
+  std::sort(rows.begin(), rows.end(), [&](Row a, Row b) { return values[a] < values[b]; });
+  std::vector<Rows> ties;
+  for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
+    while (last != rows.end() && values[*last] - values[*first] <= tolerance) ++last;
+    if (last - first > 1) ties.emplace_back(first, last);
+  }
+  return ties;
+}
+
+// Ties show in the residuals as recorded, before any weights.
+Buffer plain_residuals(const Model& model, const Hypothesis& hypothesis) {
+  Buffer residuals(model.shape().rows);
+  model.residuals(hypothesis, residuals.data());
+  for (double& residual : residuals) residual = std::isfinite(residual) ? residual : kLargest;
+  return residuals;
+}
+
+}  // namespace
+
+double least_consensus(const Model& model, double rows, double smallest_share) {
+  const auto parameters = static_cast<double>(model.shape().parameters);
+  const double majority = (rows + parameters) / 2;
+  return std::max(smallest_share * rows, std::min(kRowsPerParameter * parameters, majority));
+}
+
+Evidence::Evidence(const Model& model, const Consensus& reference, const Evidence* sample)
+    : counts(reference.residuals.size(), 0.0), remote(counts), rows(reference.size) {
+  for_each_marked(reference.members, [&](Index row) {
+    counts[row] = 1;
+    is_signed = is_signed || reference.residuals[row] < 0;
+  });
+  // A row of little weight has little leverage, however far out it is.
+  const double* weights = model.shape().weights;
+  const Design* predictors = model.predictors();
+  for (Index term = 0; predictors != nullptr && term < predictors->terms(); ++term) {
+    const Column column = predictors->columns[term];
+    for (Index row = 0; column.values != nullptr && row < reference.rows; ++row) {
+      const double weight = weights == nullptr ? 1 : std::min(weights[row], 1.0);
+      if (column(row) * column(row) * weight > kRemote * kRemote) remote[row] = 1;
+    }
+  }
+  if (sample == nullptr || sample->total() < static_cast<double>(sample->rows))
+    discount_copies(model, reference);
+  if (sample != nullptr) heap = sample->heap;
+  if (sample != nullptr || model.response() == nullptr) return;
+
+  // With many coefficients no trial may pass through a heap, so the commonest response is tried.
+  Rows order = marked_rows(reference.members);
+  const std::vector<Rows> ties = sort_into_ties(order, model.response(), 0);
+  const auto commonest = std::max_element(
+      ties.begin(), ties.end(), [&](const Rows& a, const Rows& b) { return count(a) < count(b); });
+  if (commonest == ties.end()) return;
+  Marks marks(reference.members.size());
+  for (const Row row : *commonest) flip_mark(marks, row);
+  if (const std::optional<Consensus> level = fit_rows(model, marks))
+    note_heap(model, level->hypothesis, reference.members,
+              kHeapShare * total() + kRowsPerParameter);
+}
+
+double Evidence::count(const Rows& some) const {
+  return std::accumulate(some.begin(), some.end(), 0.0,
+                         [&](double sum, Row row) { return sum + counts[row]; });
+}
+
+// Rows with the same predictors keep their proportions, and the rarest of them counts as one. So
+// copies of a row count once, while a common answer on a rating scale still outweighs a rare one.
+void Evidence::discount_copies(const Model& model, const Consensus& reference) {
+  const double rounding = model.rounding(reference.hypothesis);
+  const Design* predictors = model.predictors();
+  Buffer places = reference.residuals;
+  if (predictors != nullptr) {
+    // Only rows with the same predictors tie along an oblique direction.
+    Hypothesis direction(predictors->terms());
+    Random random(0, 0);
+    for (double& slope : direction) slope = 1 + random.uniform();
+    places = predictors->fitted(direction);
+  }
+  Rows order = marked_rows(reference.members);
+  for (Rows& place :
+       sort_into_ties(order, places.data(), predictors != nullptr ? kTieTolerance : rounding)) {
+    Index copies = place.size();
+    Index tied = 0;
+    for (const Rows& same : sort_into_ties(place, reference.residuals.data(), rounding)) {
+      copies = std::min(copies, same.size());
+      tied += same.size();
+    }
+    for (const Row row : place)
+      counts[row] /= tied < place.size() ? 1 : static_cast<double>(copies);
+  }
+}
+
+bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const Marks& among,
+                         double least) {
+  const Buffer residuals = plain_residuals(model, hypothesis);
+  const double tolerance = 2 * model.rounding(hypothesis);
+  Buffer distances(residuals.size());
+  Rows exact;
+  Rows others;
+  for_each_marked(among, [&](Index row) {
+    distances[row] = std::abs(residuals[row]);
+    (distances[row] <= tolerance ? exact : others).push_back(static_cast<Row>(row));
+  });
+  const double share = static_cast<double>(exact.size()) / static_cast<double>(count_marked(among));
+  if (others.empty() || share < kHeapShare || count(exact) < least) return false;
+  const auto others_that = [&](const auto& holds) {
+    return static_cast<double>(std::count_if(others.begin(), others.end(),
+                                             [&](Row row) { return holds(residuals[row]); }));
+  };
+
+  // An exact fit to most rows is real, unless those rows all have the same response.
+  std::set<double> responses;
+  for (const Row row : exact)
+    responses.insert(model.response() != nullptr ? model.response()[row] : row);
+  if (share >= kMost && responses.size() > 1) return false;
+
+  // The step is the nearest distance at which a good number of rows tie. A few may lie nearer.
+  double step = 0;
+  bool is_two_valued = false;
+  for (const Rows& tie : sort_into_ties(others, distances.data(), tolerance)) {
+    const double tied = count(tie);
+    if (tied < 1.5 || distances[tie[0]] < kClearOfRounding * tolerance) continue;
+    const double nearer = count({others.begin(), std::find(others.begin(), others.end(), tie[0])});
+    if (2 * tied <= nearer) continue;
+    step = distances[tie[0]];
+    is_two_valued = responses.size() == 1 && nearer <= 1 + kMostChance * tied;
+    break;
+  }
+  // Rounding leaves a staircase of residuals. A response with two values leaves a single step.
+  const auto any_at = [&](double steps) {
+    return others_that([&](double r) { return std::abs(r - steps * step) <= 2 * tolerance; }) > 0;
+  };
+  const bool is_rounded =
+      step > 0 && (is_two_valued || (any_at(1) && any_at(-1)) || any_at(2) || any_at(-2));
+
+  // At a floor or a ceiling, the other rows lie on one side and trail off from it.
+  const double above =
+      others_that([](double r) { return r > 0; }) / static_cast<double>(others.size());
+  const bool is_one_sided = std::max(above, 1 - above) >= kOneSided;
+  const bool trails_off =
+      distances[others[others.size() / 4]] < kTrailing * distances[others[others.size() / 2]];
+  // A minority is a heap on any sign that it could be one.
+  const bool is_doubtful = share < 0.5 && (is_one_sided || responses.size() <= 2 || step > 0);
+  if (!is_rounded && !(is_one_sided && trails_off) && !is_doubtful) return false;
+
+  if (count(exact) > heap.size) heap = {hypothesis, count(exact), heap.step};
+  // Among fewer rows, the gaps may be where rows were set aside.
+  if (is_rounded && count_marked(among) == rows) heap.step = std::max(heap.step, step);
+  return true;
+}
+
+Evidence Evidence::without_heaps(const Model& model) const {
+  Evidence result = *this;
+  if (heap.size == 0) return result;
+  const Buffer residuals = plain_residuals(model, heap.hypothesis);
+  const double least = kHeapShare * total() + static_cast<double>(model.shape().parameters);
+  Rows order = first_rows(residuals.size());
+  std::vector<Rows> heaps;
+  double others = total();
+  for (Rows& tie : sort_into_ties(order, residuals.data(), 4 * model.rounding(heap.hypothesis))) {
+    if (count(tie) > least) others -= count(heaps.emplace_back(std::move(tie)));
+  }
+  // On a lattice the step keeps a fit from shrinking onto heaps. Elsewhere, all of them together
+  // must count for too little to make a consensus.
+  for (const Rows& tie : heaps) {
+    const double most =
+        1 + kHeapShare * (heap.step > 0 ? total() : others / static_cast<double>(heaps.size()));
+    const double factor = std::min(1.0, most / count(tie));
+    for (const Row row : tie) result.counts[row] *= factor;
+  }
+  return result;
+}
+
+}  // namespace oddpoint::ransac

@@ -1,0 +1,44 @@
+// What the rows can prove. Copies of a row, and tied responses, agree with a fit for free.
+#pragma once
+
+#include "core/ransac/consensus.h"
+
+namespace oddpoint::ransac {
+
+// The fewest of these rows that make a consensus worth finding.
+double least_consensus(const Model& model, double rows, double smallest_share);
+
+// Rows that lie exactly on a fit only because their response was rounded, or piled up at a limit.
+struct Heap {
+  Hypothesis hypothesis;  // the fit that passes through them
+  double size = 0;
+  double step = 0;  // in which the response was recorded; 0 if none shows
+};
+
+struct Evidence {
+  // `reference` is any fit, and its members are the rows that count. `sample` is what a sample of
+  // the same rows has shown, which spares the search for ties.
+  Evidence(const Model& model, const Consensus& reference, const Evidence* sample = nullptr);
+
+  // Says whether this fit, among these rows, is a heap that counts for `least` or more.
+  bool note_heap(const Model& model, const Hypothesis& hypothesis, const Marks& among,
+                 double least);
+  // Limits what the rows of the largest heap count for, and likewise those of each heap beside it.
+  Evidence without_heaps(const Model& model) const;
+
+  double total() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
+  double count(const Rows& some) const;
+
+  // These have a value for each row, and zeros up to a whole tile.
+  Buffer counts;  // 1 for a row that stands alone
+  Buffer remote;  // 1 for a leverage point, or else 0
+
+  Index rows;              // that count
+  bool is_signed = false;  // or else residuals are distances
+  Heap heap;               // the largest so far, with the largest step
+
+ private:
+  void discount_copies(const Model& model, const Consensus& reference);
+};
+
+}  // namespace oddpoint::ransac

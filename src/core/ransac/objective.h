@@ -1,0 +1,50 @@
+// The one objective that compares fits when no threshold is given. It is the mixture's log
+// likelihood, less a price for each freedom of the noise, less a margin for setting rows aside.
+#pragma once
+
+#include "core/ransac/mixture.h"
+#include "core/ransac/tuning.h"
+
+namespace oddpoint::ransac {
+
+// What the caller asks of a consensus.
+struct Standards {
+  double smallest_share = kSmallestShare;  // of the rows in one that is worth finding
+  bool is_normal = false;                  // the noise has one scale, no skew and light tails
+  bool owes_margin = true;                 // one trend among several is a minority by nature
+};
+
+struct Candidate {
+  Consensus fit;
+  Mixture mixture;
+  double value = -kInfinity;
+
+  Band band(const Model& model) const {
+    return mixture.noise.band(model, fit, mixture.inliers, mixture.has_outliers());
+  }
+};
+
+class Objective : public MixtureFitter {
+ public:
+  Objective(const Model& model, const Evidence& evidence, const Consensus& reference,
+            const Standards& standards);
+
+  double value(const Mixture& mixture) const;
+  // The further margin that outliers owe against `rival`, which takes all rows for inliers.
+  double doubt(const Candidate& candidate, const Mixture& rival) const;
+  // Adds the freedoms of the noise one by one, as long as they earn their price. `scale` is that of
+  // the candidate's inliers under normal noise.
+  void free_noise(Candidate& candidate, double scale);
+
+ private:
+  double price(const Mixture& mixture) const;
+
+  Standards standards_;
+  bool is_signed_;
+  double parameters_;
+  double price_;        // of one parameter
+  double margin_rows_;  // beyond those of a small sample
+  std::optional<Projection> onto_predictors_;
+};
+
+}  // namespace oddpoint::ransac
