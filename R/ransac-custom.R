@@ -95,16 +95,16 @@ ransac_custom <- function(
   settings$seed <- draw_seed()
 
   trials <- custom_trials(data, fit, residuals)
-  pilots <- pilot_fits(trials, rows, sample_size)
-  rounding <- custom_rounding(pilots, table)
-  directions <- pilot_directions(pilots, rounding)
+  pilot <- pilot_fit(trials, rows, sample_size)
+  rounding <- custom_rounding(pilot[seq_len(rows)], table)
+  directions <- custom_directions(trials, rows, sample_size, rounding)
   functions <- list(
     zeros = double(rows),
     rounding = rounding,
     blocks = directions$blocks %||% list(),
     # The search starts from a fit to all rows. Where outliers prevent one, any fit will do.
     fit_rows = function(chosen) {
-      trials$attempt(chosen) %||% if (length(chosen) == rows) pilots[, 1]
+      trials$attempt(chosen) %||% if (length(chosen) == rows) pilot
     }
   )
   found <- run_core(cpp_ransac_custom, functions, settings, threads = 1, label = "Trying samples")
@@ -157,86 +157,6 @@ check_residuals <- function(values, rows) {
     )
   }
   as.double(values)
-}
-
-# `attempt(rows)` gives the residuals of a fit to those rows and then its serial
-# number, or NULL. Only the rows are kept, since models can be large.
-custom_trials <- function(data, fit, residuals) {
-  fitted_rows <- list()
-  failure <- "`fit` returned NULL, or no residual was finite."
-  attempt <- function(rows) {
-    stage <- "fit"
-    values <- tryCatch(
-      suppressWarnings({
-        model <- fit(take_rows(data, rows))
-        stage <- "residuals"
-        if (!is.null(model)) list(residuals(model, data))
-      }),
-      error = function(error) {
-        failure <<- paste0("The last error in `", stage, "` was: ", conditionMessage(error))
-        NULL
-      }
-    )
-    if (is.null(values) || (length(values[[1]]) > 0 && all(is.na(values[[1]])))) {
-      return(NULL)
-    }
-    values <- check_residuals(values[[1]], NROW(data))
-    fitted_rows[[length(fitted_rows) + 1]] <<- rows
-    if (any(is.finite(values))) c(values, length(fitted_rows))
-  }
-  list(
-    attempt = attempt,
-    rows_of = function(serial) fitted_rows[[serial]],
-    last_failure = function() failure
-  )
-}
-
-# A few first fits, as the columns that `attempt()` gives, the middling fit first.
-pilot_fits <- function(trials, rows, sample_size) {
-  found <- list()
-  for (i in seq_len(100)) {
-    found <- c(found, Filter(length, list(trials$attempt(sample.int(rows, sample_size)))))
-    if (length(found) == sample_size + 3) break
-  }
-  if (length(found) == 0) {
-    abort("None of 100 samples could be fitted. ", trials$last_failure())
-  }
-  sizes <- vapply(found, function(values) typical_size(values[seq_len(rows)]), 1)
-  do.call(cbind, found[order(abs(rank(sizes) - length(sizes) / 2))])
-}
-
-typical_size <- function(values) {
-  stats::median(c(abs(values[is.finite(values) & values != 0]), 1e-100))
-}
-
-# Residuals this small are rounding error. The data says how small only if even a
-# first fit is exact, and then its smallest column does, since a large one may be unused.
-custom_rounding <- function(pilots, table) {
-  columns <- vapply(Filter(is.numeric, as_frame(table)), typical_size, 1)
-  max(1e-10 * typical_size(pilots[-nrow(pilots), 1]), 1e-13 * utils::head(sort(columns), 1))
-}
-
-# The search cannot see a custom model's predictors. But signed residuals change
-# from one fit to another along them, so those changes stand in for them.
-pilot_directions <- function(pilots, rounding) {
-  residuals <- pilots[-nrow(pilots), , drop = FALSE]
-  if (!any(residuals < 0, na.rm = TRUE)) {
-    return(NULL)
-  }
-  changes <- residual_changes(residuals)
-  varying <- which(apply(changes, 2, function(change) diff(range(change))) > 100 * rounding)
-  found <- qr(cbind(1, changes[, varying, drop = FALSE]))
-  kept <- varying[found$pivot[seq_len(found$rank)][-1] - 1]
-  list(
-    blocks = c(list(NULL), if (length(kept) > 0) list(changes[, kept, drop = FALSE])),
-    serials = pilots[nrow(pilots), c(1, kept + 1)]
-  )
-}
-
-# Each later column less the first.
-residual_changes <- function(residuals) {
-  changes <- residuals[, -1, drop = FALSE] - residuals[, 1]
-  replace(changes, !is.finite(changes), 0)
 }
 
 #' @export

@@ -74,3 +74,8 @@ every_fit <- function(data = two_trends[1:2]) {
 fit_line <- function(data) stats::lm.fit(cbind(intercept = 1, slope = data$x), data$y)$coefficients
 
 line_residuals <- function(model, data) data$y - model[1] - model[2] * data$x
+
+fit_circle <- function(points) {
+  b <- qr.solve(cbind(2 * points, 1), rowSums(points^2))
+  c(b[1:2], sqrt(b[3] + sum(b[1:2]^2)))
+}

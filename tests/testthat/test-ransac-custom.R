@@ -15,17 +15,26 @@ test_that("a circle is found among as many stray points", {
     cbind(50 + 30 * cos(angle), 40 + 30 * sin(angle)) + rnorm(200, sd = 0.5),
     matrix(runif(200, 0, 100), 100)
   )
-  through <- function(p) {
-    b <- qr.solve(cbind(2 * p, 1), rowSums(p^2))
-    c(b[1:2], sqrt(b[3] + sum(b[1:2]^2)))
-  }
   fit <- ransac_custom(
     points,
-    through,
+    fit_circle,
     function(m, p) abs(sqrt(colSums((t(p) - m[1:2])^2)) - m[3]),
     3
   )
   expect_equal(coef(fit), c(50, 40, 30), tolerance = 0.01)
+})
+
+test_that("a circle is found among 70% clutter", {
+  found <- for_seeds(10, function() {
+    angle <- runif(90, 0, 2 * pi)
+    points <- rbind(
+      cbind(50 + 30 * cos(angle), 45 + 30 * sin(angle)) + rnorm(180, sd = 0.6),
+      matrix(runif(420, 0, 100), 210)
+    )
+    off <- function(m, p) sqrt(colSums((t(p) - m[1:2])^2)) - m[3]
+    coef(ransac_custom(points, fit_circle, off, 3))
+  })
+  expect_lt(max(abs(found - c(50, 45, 30))), 1)
 })
 
 test_that("nls() works although it fails on many samples", {
