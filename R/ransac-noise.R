@@ -3,7 +3,8 @@
 # A `noise` is a list with its `mode`, its two `scales` (below and above the
 # mode), its `tail_freedom`, and the band's `reach` below and above the fit as
 # multiples of the threshold. Uneven noise also has a `width`, which is linear
-# in the predictors. `has_background` says whether outliers were modelled. A fit with a given threshold has no `noise`.
+# in the predictors. `has_background` says whether outliers were modelled.
+# A fit with a given threshold has no `noise`.
 
 # Each row's noise against a typical row's, or 1 if all are alike. `blocks` holds
 # the predictors, and a typical row has a weight of `typical_weight`.

@@ -73,7 +73,7 @@ Buffer answers(Index threads) {
   const ransac::Design design{{{}, {x.column(0)}, {y.data()}}, nullptr, x.rows};
   ransac::Options options;
   options.inlier_share = 0.01;
-  options.least_trials = 20000;
+  options.may_stop_short = false;
   keep(ransac::regress(design, 0, options, false, false, runner).coefficients);
   return all;
 }

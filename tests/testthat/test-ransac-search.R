@@ -13,7 +13,7 @@ test_that("outliers are found where no sample is likely to be clean", {
   check(10, 1200, c(-1, 1))
 })
 
-test_that("finding no outliers does not end the search, and the printout claims no more than it did", {
+test_that("finding no outliers does not end the search, and the printout is true of it", {
   set.seed(2)
   for (predictors in c(1, 2, 3, 5, 10, 30)) {
     fit <- ransac(normal(1000, predictors), rnorm(1000))

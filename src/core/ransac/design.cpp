@@ -149,7 +149,8 @@ Triangle Factoriser::factorise(const Marks& members, Runner& runner) {
   return {std::move(triangle), noise};
 }
 
-Projection::Projection(const Design& design, Marks rows) : design_(design), rows_(std::move(rows)) {
+Projection::Projection(Design design, Marks rows)
+    : design_(std::move(design)), rows_(std::move(rows)) {
   design_.weights = nullptr;
   Runner alone;
   inverse_ = Factoriser(design_).factorise(rows_, alone).inverse();

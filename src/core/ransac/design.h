@@ -65,7 +65,7 @@ class Projection {
     double explained = 0;  // the fitted values' sum of squares
   };
 
-  Projection(const Design& design, Marks rows);
+  Projection(Design design, Marks rows);
 
   const Design& design() const { return design_; }
   Index size() const { return count_marked(rows_); }

@@ -20,7 +20,7 @@ constexpr double kLargest = 1e300;        // stands in for a residual that is mi
 struct Design;
 
 // A model proposes fits to samples, gives their residuals, and refits. The search decides from
-// the residuals, so that every model gets the same care.
+// the residuals, so that every model gets the same care. Predictors and a response are hints.
 class Model {
  public:
   struct Shape {
