@@ -13,7 +13,10 @@ views <- function() {
     "plane trials" = list(plane, "trials", trials = 1:2),
     factors = list(ransac(breaks ~ wool + tension, warpbreaks)),
     funnel = list(ransac(weight ~ Time, ChickWeight[ChickWeight$Diet == 3, ])),
-    groups = list(ransac(count ~ spray, InsectSprays)),
+    groups = list(ransac(
+      y ~ group,
+      data.frame(group = gl(3, 40), y = rep(1:3, each = 40)^2 * (5 + sin(1:120)))
+    )),
     dates = list(ransac(y ~ day, dated)),
     trends = list(ransac_trends(y ~ x, two_trends)),
     "plane trends" = list(ransac_trends(stack.loss ~ ., stackloss)),

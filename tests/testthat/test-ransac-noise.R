@@ -131,6 +131,20 @@ test_that("ties and heaps do not pass for a fit", {
   expect_lte(flagged_share(ransac(Blair ~ age, carData::BEPS)), 0.01)
 })
 
+test_that("a response with few values is recovered from among gross outliers", {
+  records <- list(round, function(y) round(y / 2), function(y) as.double(y > 0))
+  for (record in records) {
+    errors <- for_seeds(10, function() {
+      x <- rnorm(300)
+      y <- record(0.5 * x + rnorm(300))
+      clean <- lm(y ~ x)
+      y[1:90] <- runif(90, -10, 40)
+      max(abs(coef(ransac(x, y)) - coef(clean))) / sigma(clean)
+    })
+    expect_lt(max(errors), 0.75)
+  }
+})
+
 test_that("an exact trend with a few like errors is not taken for rounding", {
   for (errors in list(c(10, 10), c(50, -50), c(5, 10, 10, 5, 20, 7))) {
     rows <- 3L * seq_along(errors)

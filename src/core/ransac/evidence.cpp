@@ -135,7 +135,11 @@ bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const
     const double nearer = count({others.begin(), std::find(others.begin(), others.end(), tie[0])});
     if (2 * tied <= nearer) continue;
     step = distances[tie[0]];
-    is_two_valued = responses.size() == 1 && nearer <= 1 + kMostChance * tied;
+    // Outliers fall on both sides of a heap, but a steep curve only between its floor and ceiling.
+    const double lean = others_that([&](double r) { return r > 0 && r < step - tolerance; }) -
+                        others_that([&](double r) { return r < 0 && r > tolerance - step; });
+    is_two_valued =
+        responses.size() == 1 && std::abs(lean) <= 1 + kMostChance * tied + 2 * std::sqrt(nearer);
     break;
   }
   // Rounding leaves a staircase of residuals. A response with two values leaves a single step.
@@ -172,11 +176,14 @@ Evidence Evidence::without_heaps(const Model& model) const {
   for (Rows& tie : sort_into_ties(order, residuals.data(), 4 * model.rounding(heap.hypothesis))) {
     if (count(tie) > least) others -= count(heaps.emplace_back(std::move(tie)));
   }
-  // On a lattice the step keeps a fit from shrinking onto heaps. Elsewhere, all of them together
-  // must count for too little to make a consensus.
+  // On a lattice, a heap counts for no more than the values next to it. Elsewhere, all heaps
+  // together must count for too little to make a consensus.
   for (const Rows& tie : heaps) {
-    const double most =
-        1 + kHeapShare * (heap.step > 0 ? total() : others / static_cast<double>(heaps.size()));
+    double beside = -count(tie);
+    for (Row row = 0; row < residuals.size(); ++row)
+      beside += std::abs(residuals[row] - residuals[tie[0]]) < 1.5 * heap.step ? counts[row] : 0;
+    const double most = heap.step > 0 ? std::max(least, beside)
+                                      : 1 + kHeapShare * others / static_cast<double>(heaps.size());
     const double factor = std::min(1.0, most / count(tie));
     for (const Row row : tie) result.counts[row] *= factor;
   }

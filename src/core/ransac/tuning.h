@@ -56,7 +56,7 @@ constexpr double kMostChance = 0.01;
 
 // ---- Ties
 
-// Tied values form a heap from this share of the rows on, and no heap counts for more.
+// Tied values form a heap from this share of the rows on. A lone heap counts for no more.
 constexpr double kHeapShare = 0.08;
 // This share of a set of rows is most of them.
 constexpr double kMost = 2.0 / 3;
