@@ -56,11 +56,13 @@ is_further_trend <- function(found, rest, earlier, least, is_bold) {
     return(FALSE)
   }
   members <- rest[claims(found, rest)]
-  # A band through evenly spread rows holds as many as the strips beside it.
-  beside <- sum(claims(found, rest, 2 * claimed_reach)) - length(members)
-  excess <- (length(members) - found$rank - beside) / sqrt(length(members) + beside)
+  # A band through evenly spread rows holds twice as many as strips of half its width beside it.
+  # Wider strips would reach a neighbouring trend.
+  beside <- sum(claims(found, rest, 1.5 * claimed_reach)) - length(members)
+  excess <- (length(members) - found$rank - 2 * beside) / sqrt(length(members) + 4 * beside)
+  is_alone <- sum(claims(found, rest, 2 * claimed_reach)) == length(members)
   has_paid_margin <- !is.null(found$noise) && !is_bold
-  stands_out <- has_paid_margin || beside == 0 || excess > least_excess
+  stands_out <- has_paid_margin || is_alone || excess > least_excess
   # A broad band is background, unless it has been told from a broader one.
   is_narrow <- found$threshold <= background_breadth * max(thresholds(earlier)) ||
     (isTRUE(found$noise$has_background) && !is_bold)
