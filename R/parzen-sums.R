@@ -60,7 +60,7 @@ parzen_sums <- function(model, queries, threads, distribute) {
     scaling = geometry$scaling,
     width = geometry$width,
     weights = weights,
-    kernel = match(model$kernel, parzen_kernels) - 1,
+    kernel = model$kernel,
     power = model$power,
     tolerance = model$tolerance,
     log_offset = -log(total) - log_volume(model)
@@ -79,7 +79,7 @@ parzen_sums <- function(model, queries, threads, distribute) {
 
 # For a compact kernel, the highest score of a training row with some density.
 top_score <- function(model, sums) {
-  if (model$kernel %in% c("gaussian", "exponential")) {
+  if (!kernel_records[[model$kernel]]$is_compact) {
     return(Inf)
   }
   positive <- sums$log_density[sums$log_density > -Inf]

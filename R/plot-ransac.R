@@ -266,3 +266,9 @@ plot_trends <- function(fit, look) {
   draw_rows(fit, look, predictor$values %||% columns$fitted, response)
   draw_legend(point_key(c(paste("trend", trends), "outlier"), c(col, ink$flagged), c(pch, 17)))
 }
+
+#' @export
+views.oddpoint_ransac <- function(fit) list(fit = plot_regression, trials = plot_trials)
+
+#' @export
+views.oddpoint_trends <- function(fit) list(fit = plot_trends)

@@ -56,17 +56,8 @@ plot.oddpoint <- function(
   trials = NULL
 ) {
   check_fit(x)
-  views <- switch(
-    class(x)[1],
-    oddpoint_ransac = list(fit = plot_regression, trials = plot_trials),
-    oddpoint_trends = list(fit = plot_trends),
-    oddpoint_custom = list(data = plot_custom),
-    oddpoint_abod = list(data = plot_data, angles = plot_angles),
-    oddpoint_parzen = list(data = plot_density, bumps = plot_bumps, bandwidth = plot_bandwidths),
-    oddpoint_screen = list(agreement = plot_agreement, data = plot_data)
-  )
-  views$scores <- plot_scores
-  view <- views[[check_choice(type %||% names(views), "type", names(views))]]
+  choices <- c(views(x), scores = plot_scores)
+  view <- choices[[check_choice(type %||% names(choices), "type", names(choices))]]
   look <- list(
     user = check_graphical(list(...)),
     label = check_count(label, "label", 0),
@@ -79,6 +70,9 @@ plot.oddpoint <- function(
   view(x, look)
   invisible(x)
 }
+
+# A named list of the functions that draw a fit's own views, the default first.
+views <- function(fit) UseMethod("views")
 
 check_graphical <- function(user) {
   known <- c(names(formals(graphics::plot.default)), names(graphics::par()))

@@ -3,53 +3,6 @@
 # A list of the `title` and a named character vector of `facts`.
 overview <- function(fit) UseMethod("overview")
 
-#' @export
-overview.oddpoint_abod <- function(fit) {
-  method <- switch(
-    fit$method,
-    exact = "exact",
-    knn = paste(fit$k, "nearest neighbours"),
-    sample = paste(fit$k, "nearest neighbours and", length(fit$sample), "sampled rows")
-  )
-  kernel <- switch(
-    fit$kernel,
-    polynomial = paste("polynomial kernel of degree", fit$degree),
-    rbf = paste("RBF kernel with gamma", short(fit$gamma))
-  )
-  list(
-    title = "Angle-based outlier detection",
-    facts = c(
-      Columns = column_list(fit$x),
-      Method = toString(c(
-        method,
-        paste(fit$variant, "variant"),
-        kernel,
-        if (fit$scale) "scaled" else "unscaled"
-      ))
-    )
-  )
-}
-
-#' @export
-overview.oddpoint_parzen <- function(fit) {
-  h <- fit$bandwidth
-  shown <- if (is.matrix(h)) paste(nrow(h), "by", nrow(h), "matrix") else short_list(h)
-  list(
-    title = "Parzen density estimate",
-    facts = c(
-      Columns = column_list(fit$x),
-      Kernel = paste0(
-        fit$kernel,
-        ", ",
-        fit$metric,
-        " metric",
-        if (fit$metric == "minkowski") paste(" of power", fit$power)
-      ),
-      Bandwidth = paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))
-    )
-  )
-}
-
 short <- function(x) vapply(x, format, "", digits = 4, USE.NAMES = FALSE)
 
 short_list <- function(x) toString(c(short(utils::head(x, 6)), if (length(x) > 6) "..."))

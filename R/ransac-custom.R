@@ -213,3 +213,9 @@ parts.oddpoint_custom <- function(fit) {
 contributions.oddpoint_custom <- function(fit, rows) {
   matrix(1, length(rows), 1, dimnames = list(NULL, "residual"))
 }
+
+#' @export
+own_types.oddpoint_custom <- function(fit) "residual"
+
+#' @export
+views.oddpoint_custom <- function(fit) list(data = plot_custom)

@@ -56,38 +56,6 @@ used_position <- function(fit, rows) if (is.null(fit$used)) rows else match(rows
 # A matrix with a row for each of `rows`, and a column for each possible reason.
 contributions <- function(fit, rows) UseMethod("contributions")
 
-#' @export
-contributions.oddpoint_abod <- function(fit, rows) {
-  # A row enters the angles with weight w |u|^2.
-  power <- c(kriegel = 3, unweighted = 2, cosine = 0)[[fit$variant]]
-  gaps <- gaps_to_ordinary(fit, fit$x, rows, fit$scaling, 2, function(distance) {
-    (distance[, 1] / distance)^power
-  })
-  gaps^2
-}
-
-#' @export
-contributions.oddpoint_parzen <- function(fit, rows) {
-  geometry <- fit$geometry
-  sd <- geometry$width * kernel_sd(fit$kernel, fit$power, ncol(fit$x))
-  gaps <- gaps_to_ordinary(
-    fit,
-    in_kernel_space(fit$x, geometry),
-    rows,
-    geometry$scaling,
-    fit$power,
-    function(distance) {
-      exp(-pmax(distance^2 - distance[, 1]^2, 0) / (2 * sd^2))
-    }
-  )
-  if (!is.null(geometry$root)) {
-    # With a matrix H, each column's gap is taken given the others.
-    inverse <- backsolve(geometry$root, diag(ncol(gaps)))
-    gaps <- tcrossprod(gaps, inverse / sqrt(rowSums(inverse^2)))
-  }
-  `colnames<-`(gaps^2, colnames(fit$x))
-}
-
 # Each row's scaled offset from a weighted mean of the nearest unflagged rows.
 # Averaging first lets the gaps in unrelated columns cancel.
 gaps_to_ordinary <- function(fit, x, rows, scaling, power, weigh) {
@@ -121,39 +89,4 @@ gaps_to_ordinary <- function(fit, x, rows, scaling, power, weigh) {
     total <- total + replace(part, is.na(part), 0)
   }
   total
-}
-
-#' @export
-contributions.oddpoint_ransac <- function(fit, rows) {
-  residual_parts(fit, used_position(fit, rows), fit$coefficients, is_inlier(fit))
-}
-
-# The response's and each term's push on the residuals at `positions`.
-residual_parts <- function(fit, positions, coefficients, inlier) {
-  share <- inlier / sum(inlier)
-  means <- unlist(lapply(fit$blocks, function(block) {
-    if (is.null(block)) 1 else crossprod(share, block)
-  }))
-  x <- block_matrix(lapply(fit$blocks, take_rows, positions), length(positions))
-  coefficients[is.na(coefficients)] <- 0
-  effects <- (x - rep(means, each = nrow(x))) * rep(coefficients, each = nrow(x))
-  labels <- term_labels(fit)
-  by_term <- effects %*% outer(fit$assign, seq_along(labels), "==")
-  target <- fit$response - (fit[["offset"]] %||% 0)
-  parts <- cbind(target[positions] - sum(share * target), -by_term)
-  colnames(parts) <- c(response_name(fit), labels)
-  parts * sign(target[positions] - linear_predictor(x, coefficients))
-}
-
-# Without the backticks that a formula puts around an unusual name.
-term_labels <- function(fit) {
-  if (is.null(fit$terms)) {
-    return(fit$names[-1])
-  }
-  labels <- attr(fit$terms, "term.labels")
-  plain <- names(attr(fit$terms, "dataClasses"))[match(
-    labels,
-    rownames(attr(fit$terms, "factors"))
-  )]
-  ifelse(is.na(plain), labels, plain)
 }

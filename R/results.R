@@ -41,30 +41,14 @@ NULL
 # A list of the method's own result columns, one value per input row.
 own_columns <- function(fit) UseMethod("own_columns")
 
+# The method's own quantities that predict() offers, the default first.
+own_types <- function(fit) UseMethod("own_types")
+
+#' @export
+own_types.oddpoint <- function(fit) NULL
+
 # A list of the `score` and the method's own columns for each row of `newdata`.
 judge <- function(fit, newdata, ...) UseMethod("judge")
-
-#' @export
-own_columns.oddpoint_abod <- function(fit) list(abof = exp(fit$log_abof))
-
-#' @export
-own_columns.oddpoint_parzen <- function(fit) list(log_density = fit$log_density)
-
-#' @export
-judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
-  score_new_rows(fit, newdata, threads, function(queries) {
-    score <- abod_scores(fit, queries, threads, distribute)
-    list(score = score, abof = exp(-score))
-  })
-}
-
-#' @export
-judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
-  score_new_rows(fit, newdata, threads, function(queries) {
-    sums <- parzen_sums(fit, queries, threads, distribute)
-    list(score = parzen_scores(fit, sums), log_density = sums$log_density)
-  })
-}
 
 # Applies `score` to the complete rows of `newdata`, and gives the others NA.
 score_new_rows <- function(fit, newdata, threads, score) {
@@ -185,13 +169,7 @@ predict.oddpoint <- function(
 ) {
   check_no_dots(...)
   check_fit(object)
-  own <- switch(
-    class(object)[1],
-    oddpoint_abod = "abof",
-    oddpoint_parzen = c("density", "log_density"),
-    oddpoint_custom = "residual"
-  )
-  types <- c(own, "score", "outlier")
+  types <- c(own_types(object), "score", "outlier")
   type <- check_choice(type %||% types, "type", types)
   columns <- result_columns(
     object,

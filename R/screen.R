@@ -152,3 +152,6 @@ contributions.oddpoint_screen <- function(fit, rows) {
   }
   blame
 }
+
+#' @export
+views.oddpoint_screen <- function(fit) list(agreement = plot_agreement, data = plot_data)

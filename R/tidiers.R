@@ -66,28 +66,6 @@ tidy.oddpoint <- function(x, ...) {
 
 parts <- function(fit) UseMethod("parts")
 
-#' @export
-parts.oddpoint_abod <- function(fit) {
-  data.frame(term = column_names(fit$x), scale = fit$unit / fit$scaling$factor)
-}
-
-#' @export
-parts.oddpoint_parzen <- function(fit) {
-  data.frame(term = column_names(fit$x), bandwidth = column_widths(fit))
-}
-
-# The kernel's width along each column, in that column's units.
-column_widths <- function(fit) {
-  geometry <- fit$geometry
-  unname(
-    if (is.null(geometry$root)) {
-      geometry$width / geometry$scaling$factor
-    } else {
-      sqrt(colSums(geometry$root^2))
-    }
-  )
-}
-
 #' @rdname oddpoint_tidiers
 #' @export
 glance.oddpoint <- function(x, ...) {
@@ -104,28 +82,6 @@ glance.oddpoint <- function(x, ...) {
 
 # A list of single values for glance().
 settings <- function(fit) UseMethod("settings")
-
-#' @export
-settings.oddpoint_abod <- function(fit) {
-  list(
-    columns = ncol(fit$x),
-    method = fit$method,
-    k = fit[["k"]] %||% NA_real_,
-    variant = fit$variant,
-    kernel = fit$kernel
-  )
-}
-
-#' @export
-settings.oddpoint_parzen <- function(fit) {
-  list(
-    columns = ncol(fit$x),
-    kernel = fit$kernel,
-    metric = fit$metric,
-    rule = fit$rule %||% NA_character_,
-    logLik = sum(fit$log_density, na.rm = TRUE)
-  )
-}
 
 #' @rdname oddpoint_tidiers
 #' @export

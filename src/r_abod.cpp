@@ -1,5 +1,6 @@
 // Glue for angle-based outlier detection.
 #include "core/abod/abod.h"
+#include "core/abod/kernels.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
@@ -14,15 +15,20 @@ Rcpp::List cpp_abod_plan(int rows, int cols, int queries, bool linear) {
                             Rcpp::Named("max_cols") = abod::kMaxMomentCols);
 }
 
-// Log ABOF in the scaled units. `job` is the list from abod_job() in R, whose choices count from 0
-// in the order of the core's enumerations.
+// Log ABOF in the scaled units. `job` is the list from abod_scores() in R.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_abod(const Rcpp::List& job, const Rcpp::List& control) {
   abod::Problem problem;
   problem.rows = as_scaled(job["x"], job["scaling"]);
   if (Rf_isNull(job["queries"]) == 0) problem.queries = as_scaled(job["queries"], job["scaling"]);
-  problem.variant = static_cast<Variant>(as_index(job["variant"]));
-  problem.space = {static_cast<abod::FeatureSpace::Kernel>(as_index(job["kernel"])),
+  using abod::Variant;
+  problem.variant = named<Variant>(job["variant"], {{"kriegel", Variant::kKriegel},
+                                                    {"unweighted", Variant::kUnweighted},
+                                                    {"cosine", Variant::kCosine}});
+  using Kernel = abod::FeatureSpace::Kernel;
+  problem.space = {named<Kernel>(job["kernel"], {{"linear", Kernel::kLinear},
+                                                 {"polynomial", Kernel::kPolynomial},
+                                                 {"rbf", Kernel::kRbf}}),
                    Rcpp::as<int>(job["degree"]), Rcpp::as<double>(job["gamma"])};
   Runner runner = make_runner(control);
   if (Rf_isNull(job["k"]) != 0)

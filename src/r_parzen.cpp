@@ -1,19 +1,28 @@
 // Glue for the Parzen estimate.
 #include "core/parzen/bandwidth.h"
+#include "core/parzen/kernels.h"
 #include "core/parzen/parzen.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
 using namespace oddpoint::glue;
 
-// `job` is the list from parzen_sums() in R, whose kernel counts from 0 in the order of Profile.
+// `job` is the list from parzen_sums() in R.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
   parzen::Problem problem;
   problem.rows = as_scaled(job["x"], job["scaling"]);
   if (Rf_isNull(job["queries"]) == 0) problem.queries = as_scaled(job["queries"], job["scaling"]);
   problem.weights = doubles_or_null(job["weights"]);
-  problem.profile = static_cast<Profile>(as_index(job["kernel"]));
+  using parzen::Profile;
+  problem.profile = named<Profile>(job["kernel"], {{"gaussian", Profile::kGaussian},
+                                                   {"exponential", Profile::kExponential},
+                                                   {"uniform", Profile::kUniform},
+                                                   {"triangular", Profile::kTriangular},
+                                                   {"epanechnikov", Profile::kEpanechnikov},
+                                                   {"biweight", Profile::kBiweight},
+                                                   {"triweight", Profile::kTriweight},
+                                                   {"cosine", Profile::kCosine}});
   problem.metric = {Rcpp::as<double>(job["power"])};
   problem.width = Rcpp::as<double>(job["width"]);
   problem.tolerance = Rcpp::as<double>(job["tolerance"]);

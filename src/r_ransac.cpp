@@ -1,6 +1,5 @@
 // Glue for RANSAC, with a linear model or with one made of R functions.
 #include "core/ransac/regression.h"
-#include "core/simd/kernels.h"
 #include "r_shared.h"
 
 using namespace oddpoint;

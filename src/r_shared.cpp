@@ -1,11 +1,12 @@
 // Glue for what every detector uses.
 #include "r_shared.h"
 
+#include "core/columns/kernels.h"
+#include "core/columns/order_statistics.h"
+#include "core/columns/spread.h"
+#include "core/columns/transform.h"
 #include "core/neighbors/nearest.h"
 #include "core/neighbors/separation.h"
-#include "core/order_statistics.h"
-#include "core/spread.h"
-#include "core/transform.h"
 
 using namespace oddpoint;
 using namespace oddpoint::glue;
@@ -31,23 +32,24 @@ Rcpp::IntegerVector oddpoint::glue::to_row_numbers(const Rows& rows) {
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_levels() {
   std::vector<std::string> names;
-  for (const simd::Kernels* level : simd::available_levels()) names.emplace_back(level->name);
+  for (const simd::Level level : simd::available_levels()) names.emplace_back(simd::name_of(level));
   return names;
 }
 
 // Switches to the named level if there is one, and returns the level that was in use.
 // [[Rcpp::export(rng = false)]]
 std::string cpp_use_level(const std::string& name) {
-  std::string previous = simd::kernels().name;
-  for (const simd::Kernels* level : simd::available_levels()) {
-    if (name == level->name) simd::use_level(*level);
+  std::string previous = simd::name_of(simd::current_level());
+  for (const simd::Level level : simd::available_levels()) {
+    if (name == simd::name_of(level)) simd::use_level(level);
   }
   return previous;
 }
 
 // [[Rcpp::export(rng = false)]]
 double cpp_largest_magnitude(SEXP values) {
-  return simd::kernels().largest_magnitude(REAL_RO(values), static_cast<Index>(Rf_xlength(values)));
+  return columns::kernels().largest_magnitude(REAL_RO(values),
+                                              static_cast<Index>(Rf_xlength(values)));
 }
 
 // [[Rcpp::export(rng = false)]]

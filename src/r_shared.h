@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Rcpp/Lightest>
+#include <map>
 
 #include "core/parallel.h"
 
@@ -26,6 +27,12 @@ inline Index as_index(SEXP value) { return static_cast<Index>(Rcpp::as<double>(v
 
 // `control` is the list from run_core() in R.
 Runner make_runner(const Rcpp::List& control);
+
+// The value that goes by this name.
+template <class Value>
+Value named(SEXP name, const std::map<std::string, Value>& values) {
+  return values.at(Rcpp::as<std::string>(name));
+}
 
 template <class Values>
 Rcpp::NumericVector to_numeric(const Values& values) {

@@ -5,10 +5,11 @@
 #include <cstdio>
 
 #include "core/abod/abod.h"
+#include "core/columns/spread.h"
 #include "core/neighbors/separation.h"
+#include "core/parzen/kernels.h"
 #include "core/parzen/parzen.h"
 #include "core/ransac/regression.h"
-#include "core/spread.h"
 
 using namespace oddpoint;
 
@@ -53,7 +54,8 @@ Buffer answers(Index threads) {
 
   const Points deep(4000, 8);
   for (const Points* points : {&flat, &deep}) {
-    for (const Profile profile : {Profile::kGaussian, Profile::kEpanechnikov}) {
+    for (const parzen::Profile profile :
+         {parzen::Profile::kGaussian, parzen::Profile::kEpanechnikov}) {
       parzen::Problem density;
       density.rows = points->view();
       density.profile = profile;
@@ -84,13 +86,13 @@ bool is_close(double a, double b) { return a == b || std::abs(a - b) < 1e-7 * (1
 
 int main() {
   Buffer baseline;
-  for (const simd::Kernels* level : simd::available_levels()) {
-    simd::use_level(*level);
+  for (const simd::Level level : simd::available_levels()) {
+    simd::use_level(level);
     const Buffer found = answers(1);
     if (baseline.empty()) baseline = found;
     const bool agrees =
         found == answers(3) && std::equal(found.begin(), found.end(), baseline.begin(), is_close);
-    std::printf("%s: %s\n", level->name, agrees ? "ok" : "DIFFERS");
+    std::printf("%s: %s\n", simd::name_of(level), agrees ? "ok" : "DIFFERS");
     if (!agrees) return 1;
   }
 }

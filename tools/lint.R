@@ -58,6 +58,18 @@ cpp <- setdiff(
   generated
 )
 units <- grep("\\.cpp$", cpp, value = TRUE)
+
+# A file in the core includes only its own folder and lower layers.
+layers <- c(core = 1, simd = 2, columns = 3, neighbors = 4, abod = 5, parzen = 5, ransac = 5)
+backwards <- unlist(lapply(grep("^src/core/", cpp, value = TRUE), function(file) {
+  included <- sub('.*"(.*)".*', "\\1", grep('^#include "', readLines(file), value = TRUE))
+  from <- basename(dirname(file))
+  to <- basename(dirname(included))
+  sprintf("%s includes %s", file, included[to != from & !(layers[to] < layers[from]) %in% TRUE])
+}))
+writeLines(backwards)
+passed["one-way includes"] <- length(backwards) == 0
+
 headers <- c(
   R.home("include"),
   vapply(c("Rcpp", "RcppEigen"), function(name) system.file("include", package = name), "")

@@ -48,7 +48,7 @@ ODDPOINT_TARGET void write_directions(const MomentJob& job, Index first, Index r
     ODDPOINT_UNROLL
     for (Index group = pack; group < pack + kPack; ++group) {
       // Rows equal to the query get no weight.
-      const auto apart = factors[group] > 1e-300;
+      const auto apart = factors[group] > kSamePoint;
       const Vec square = apart ? factors[group] : splat(1);
       Vec root_weight = apart ? load(root_counts + group * kLanes) : Vec{};
       Vec inverse;

@@ -13,7 +13,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/simd/kernels.h"
+#include "core/abod/kernels.h"
 
 namespace oddpoint::abod {
 
@@ -89,8 +89,5 @@ class Viewpoint {
 // The fast sums subtract large terms. Their result is trusted while it keeps this share of them,
 // which leaves about ten good digits.
 constexpr double kTrustedShare = 1e-5;
-
-// Rows closer than this, squared, count as equal.
-constexpr double kSamePoint = 1e-300;
 
 }  // namespace oddpoint::abod

@@ -1,6 +1,7 @@
 #include "core/abod/abod.h"
 #include "core/abod/gram.h"
 #include "core/abod/moments.h"
+#include "core/columns/kernels.h"
 #include "core/neighbors/pairwise.h"
 
 namespace oddpoint::abod {
@@ -62,8 +63,8 @@ Offsets offsets_from(const Problem& problem, const ScaledView& queries, Index qu
   if (!problem.space.is_linear()) return {};
   const ScaledView& rows = problem.rows;
   return {rows.cols(), [&rows, &queries, query](Index col, double* out) {
-            simd::kernels().rescale(rows.raw.column(col), rows.rows(), queries.raw(query, col),
-                                    rows.factor[col], out);
+            columns::kernels().rescale(rows.raw.column(col), rows.rows(), queries.raw(query, col),
+                                       rows.factor[col], out);
           }};
 }
 

@@ -1,7 +1,7 @@
 // The space in which angles are measured: the data's own, or that of a kernel.
 #pragma once
 
-#include "core/simd/kernels.h"
+#include "core/abod/kernels.h"
 
 namespace oddpoint::abod {
 
@@ -18,9 +18,8 @@ struct FeatureSpace {
   // Turns squared distances from a point into those between the points' images. The squared
   // norms matter only to the polynomial kernel.
   void map(double* distances, Index count, double norm, const double* norms) const {
-    if (kernel == Kernel::kRbf) simd::kernels().rbf_distances(distances, count, gamma);
-    if (is_polynomial())
-      simd::kernels().polynomial_distances(distances, count, degree, norm, norms);
+    if (kernel == Kernel::kRbf) kernels().rbf_distances(distances, count, gamma);
+    if (is_polynomial()) kernels().polynomial_distances(distances, count, degree, norm, norms);
   }
 };
 

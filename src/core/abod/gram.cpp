@@ -1,5 +1,6 @@
 #include "core/abod/gram.h"
 
+#include "core/columns/kernels.h"
 #include "core/neighbors/pairwise.h"
 
 namespace oddpoint::abod {
@@ -25,7 +26,7 @@ Buffer inner_products(const Offsets& offsets, Index rows, Row b) {
   Buffer column(rows);
   for (Index col = 0; col < offsets.cols; ++col) {
     offsets.write(col, column.data());
-    simd::kernels().subtract_column(column.data(), rows, 0, -column[b], inner.data());
+    columns::kernels().subtract_column(column.data(), rows, 0, -column[b], inner.data());
   }
   return inner;
 }
@@ -96,7 +97,7 @@ std::uint32_t abof_by_lanes(Variant variant, MatrixView to_queries, MatrixView b
                             LogAbof* out) {
   const Index rows = between.cols;
   const Buffer ones(rows, 1.0);
-  std::vector<simd::PairTerms> terms(rows);
+  std::vector<PairTerms> terms(rows);
   std::array<double, simd::kGroup> pair_weight{};
   std::array<double, simd::kGroup> unit{};
   std::uint32_t doubtful = 0;
@@ -107,7 +108,7 @@ std::uint32_t abof_by_lanes(Variant variant, MatrixView to_queries, MatrixView b
     unit[q] = view.unit();
     double weight_so_far = 0;
     for (Index row = 0; row < rows; ++row) {
-      simd::PairTerms& term = terms[row];
+      PairTerms& term = terms[row];
       term.distance[q] = to_queries(row, q);
       term.root_weight[q] = std::sqrt(view.weight[row]);
       term.gain[q] = term.root_weight[q] * view.stretch[row];
@@ -119,7 +120,7 @@ std::uint32_t abof_by_lanes(Variant variant, MatrixView to_queries, MatrixView b
 
   std::array<double, simd::kGroup> sums{};
   std::array<double, simd::kGroup> squares{};
-  simd::kernels().angle_pairs(terms.data(), between, sums.data(), squares.data());
+  kernels().angle_pairs(terms.data(), between, sums.data(), squares.data());
   for (Index q = 0; q < to_queries.cols; ++q) {
     const double mean = sums[q] / (2 * pair_weight[q]);
     const double mean_square = squares[q] / (4 * pair_weight[q]);

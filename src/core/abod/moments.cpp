@@ -1,11 +1,10 @@
 #include "core/abod/moments.h"
 
+#include "core/columns/kernels.h"
 #include "core/neighbors/pairwise.h"
 
 namespace oddpoint::abod {
 namespace {
-
-using simd::triangle_size;
 
 constexpr Index kMaxPeeled = 64;
 
@@ -19,8 +18,8 @@ PairSpread pairs_with(const Tiles& tiles, const double* query, const Viewpoint& 
   Buffer inner(tiles.padded_rows(), 0.0);
   for (Index first = 0; first < inner.size(); first += kTileRows) {
     for (Index col = 0; col < dim; ++col) {
-      simd::kernels().subtract_column(tiles.point(first) + col * kTileRows, kTileRows,
-                                      query[col * kTileRows], -u[col], &inner[first]);
+      columns::kernels().subtract_column(tiles.point(first) + col * kTileRows, kTileRows,
+                                         query[col * kTileRows], -u[col], &inner[first]);
     }
   }
   return PairSpread::of(
@@ -31,7 +30,7 @@ PairSpread pairs_with(const Tiles& tiles, const double* query, const Viewpoint& 
 }  // namespace
 
 MomentScorer::MomentScorer(Variant variant, Index dim)
-    : variant_(variant), dim_(dim), scratch_(simd::moment_scratch_size(dim)) {}
+    : variant_(variant), dim_(dim), scratch_(moment_scratch_size(dim)) {}
 
 double MomentScorer::cycles_per_query(Index rows, Index dim) {
   const auto entries = static_cast<double>(triangle_size(dim + 1));
@@ -46,9 +45,9 @@ MomentScorer::Sums MomentScorer::no_sums() const {
 
 void MomentScorer::add(Sums& sums, const Tiles& tiles, const double* root_counts, Index begin,
                        Index end, const double* query, const double* centre, double unit) {
-  simd::kernels().angle_moments({variant_, dim_, query, tiles.point(begin), root_counts + begin,
-                                 end - begin, centre, unit, scratch_.data(), sums.moments.data(),
-                                 sums.self.data()});
+  kernels().angle_moments({variant_, dim_, query, tiles.point(begin), root_counts + begin,
+                           end - begin, centre, unit, scratch_.data(), sums.moments.data(),
+                           sums.self.data()});
 }
 
 // With e = u - m, the sums hold C = sum w e e', f = sum w e and W = sum w. A pair's value is
@@ -94,7 +93,7 @@ MomentScorer::Estimate MomentScorer::estimate(const Sums& sums, const double* ce
 void MomentScorer::score(const CountedRows& rows, const Tiles& queries, Index first, Index count,
                          LogAbof* out) {
   const Index padded = rows.tiles.padded_rows();
-  const Index span = round_up(std::max<Index>(32768 / (dim_ + 1), 2048), simd::kMomentChunk);
+  const Index span = round_up(std::max<Index>(32768 / (dim_ + 1), 2048), kMomentChunk);
   std::vector<Sums> sums(count, no_sums());
   for (Index begin = 0; begin < padded; begin += span) {
     for (Index q = 0; q < count; ++q) {

@@ -1,6 +1,7 @@
 #include "core/neighbors/kd_tree.h"
 
-#include "core/order_statistics.h"
+#include "core/columns/kernels.h"
+#include "core/columns/order_statistics.h"
 
 namespace oddpoint {
 namespace {
@@ -51,7 +52,7 @@ void KdTree::split(Index id, Matrix& coordinates) {
   double* box = &boxes_[id * 2 * dim];
   Index longest = 0;
   for (Index col = 0; col < dim; ++col) {
-    simd::kernels().find_range(coordinates.column(col) + begin, count, &box[2 * col]);
+    columns::kernels().find_range(coordinates.column(col) + begin, count, &box[2 * col]);
     if (box[2 * col + 1] - box[2 * col] > box[2 * longest + 1] - box[2 * longest]) longest = col;
   }
   if (is_leaf(id)) return;

@@ -1,8 +1,8 @@
 // A kd-tree whose leaves are whole tiles, searched for a tile of queries at a time.
 #pragma once
 
+#include "core/neighbors/kernels.h"
 #include "core/parallel.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint {
 
@@ -119,7 +119,7 @@ class Sweep {
 
   static constexpr Index kBatch = 8;
 
-  const simd::Kernels& kernels_ = simd::kernels();
+  const neighbors::Kernels& kernels_ = neighbors::kernels();
   const KdTree& tree_;
   Metric metric_;
   const double* queries_;

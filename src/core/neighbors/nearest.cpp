@@ -25,7 +25,7 @@ NeighborSearch::NeighborSearch(const ScaledView& points, Metric metric, Index qu
 
 std::vector<Neighbors> NeighborSearch::nearest(const Tiles& queries, Index tile, Index k,
                                                const Remap& remap) const {
-  const auto find_within = simd::kernels().find_within;
+  const auto find_within = neighbors::kernels().find_within;
   Sweep sweep(tree_, metric_, queries, tile);
   std::vector<Neighbors> lists(sweep.count());
   for (Neighbors& list : lists) list.reserve(std::min(k, tree_.size()));

@@ -1,6 +1,7 @@
 #include "core/neighbors/pairwise.h"
 
-#include "core/simd/kernels.h"
+#include "core/columns/kernels.h"
+#include "core/neighbors/kernels.h"
 
 namespace oddpoint {
 namespace {
@@ -22,16 +23,17 @@ void add_tile(const Tiles& points, const Tiles& queries, Index tile, bool symmet
   const Index first = tile * kTileRows;
   const Index count = std::min(kTileRows, queries.rows() - first);
   const Index rows = symmetric ? first + kTileRows : points.padded_rows();
-  const simd::Kernels& kernels = simd::kernels();
+  const auto measure = neighbors::kernels().distances;
+  const auto subtract_column = columns::kernels().subtract_column;
   std::array<const double*, kTileRows> starts{};
   for (Index q = 0; q < count; ++q) starts[q] = queries.point(first + q);
   alignas(64) std::array<double, kTileRows * kTileRows> part;  // NOLINT(*-member-init): an output
   for (Index row = 0; row < rows; row += kTileRows) {
     between_blocks();
-    kernels.distances({Metric{}, points.dim(), starts.data(), count, points.point(row), kTileRows,
-                       part.data(), kTileRows});
+    measure({Metric{}, points.dim(), starts.data(), count, points.point(row), kTileRows,
+             part.data(), kTileRows});
     for (Index q = 0; q < count; ++q) {
-      kernels.subtract_column(&part[q * kTileRows], kTileRows, 0, -1, &total(row, first + q));
+      subtract_column(&part[q * kTileRows], kTileRows, 0, -1, &total(row, first + q));
     }
   }
 }
@@ -86,7 +88,7 @@ Matrix all_distances(const ScaledView& points, const ScaledView& queries, bool s
     });
   }
   for (const Matrix& sum : sums) {
-    simd::kernels().subtract_column(sum.column(0), padded * sum.cols(), 0, -1, total.column(0));
+    columns::kernels().subtract_column(sum.column(0), padded * sum.cols(), 0, -1, total.column(0));
   }
   return total;
 }
@@ -116,7 +118,7 @@ void tile_distances(const Tiles& points, Index rows, const Tiles& queries, Index
                     double* out, Index stride) {
   std::vector<const double*> starts(count);
   for (Index q = 0; q < count; ++q) starts[q] = queries.point(first + q);
-  simd::kernels().distances(
+  neighbors::kernels().distances(
       {Metric{}, points.dim(), starts.data(), count, points.point(0), rows, out, stride});
 }
 

@@ -1,8 +1,8 @@
 // Squared Euclidean distances between all rows.
 #pragma once
 
+#include "core/columns/tiles.h"
 #include "core/parallel.h"
-#include "core/tiles.h"
 
 namespace oddpoint {
 

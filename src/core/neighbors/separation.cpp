@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "core/columns/order_statistics.h"
+#include "core/neighbors/kernels.h"
 #include "core/neighbors/pairwise.h"
-#include "core/order_statistics.h"
 #include "core/random.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint {
 namespace {
@@ -36,10 +36,11 @@ Buffer measure(const Tiles& reference, const Tiles& queries, double floor, Runne
       tile_distances(reference, glance, queries, first, count, near.data(), glance);
       for (Index q = 0; q < count; ++q) {
         // Most rows have enough company among the first few reference rows.
-        if (simd::kernels().count_within(&near[q * glance], glance, floor * floor) > rank) continue;
+        if (neighbors::kernels().count_within(&near[q * glance], glance, floor * floor) > rank)
+          continue;
         tile_distances(reference, all.size(), queries, first + q, 1, all.data(), 0);
-        if (simd::kernels().count_within(all.data(), rows / kTileRows * kTileRows, floor * floor) >
-            rank)
+        if (neighbors::kernels().count_within(all.data(), rows / kTileRows * kTileRows,
+                                              floor * floor) > rank)
           continue;
         const double radius = std::sqrt(all[positions_at_ranks(all.data(), rows, {rank})[0]]);
         if (radius > floor) result[first + q] = radius;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/columns/order_statistics.h"
+#include "core/columns/spread.h"
 #include "core/neighbors/pairwise.h"
-#include "core/order_statistics.h"
-#include "core/spread.h"
 
 namespace oddpoint::parzen {
 

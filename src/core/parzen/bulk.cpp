@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/columns/kernels.h"
 #include "core/parzen/direct.h"
 #include "core/parzen/grid.h"
 
@@ -23,7 +24,7 @@ class Axis {
   std::array<double, 2> range(const Rows& rows) const {
     std::array<double, 2> ends = {kInfinity, -kInfinity};
     if (rows.back() - rows.front() + 1 == rows.size()) {
-      simd::kernels().find_range(values_ + rows.front(), rows.size(), ends.data());
+      columns::kernels().find_range(values_ + rows.front(), rows.size(), ends.data());
     } else {
       for (const Row row : rows)
         ends = {std::min(ends[0], values_[row]), std::max(ends[1], values_[row])};

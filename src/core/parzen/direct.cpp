@@ -1,4 +1,5 @@
 #include "core/parzen/direct.h"
+#include "core/columns/kernels.h"
 
 #include <cmath>
 
@@ -37,10 +38,10 @@ TreeSum::TreeSum(const Problem& problem, const Rows& sources, const Rows& querie
   for (Index i = 0; i < queries.size(); ++i) self_[i] = place_of[own_queries_->rows()[i]];
 }
 
-simd::ProfileJob TreeSum::job(const double* distances, Index first, Index places) const {
+ProfileJob TreeSum::job(const double* distances, Index first, Index places) const {
   return {problem_.profile,
           1 / (problem_.width * problem_.width),
-          problem_.tolerance >= 10 * simd::kCoarseError,
+          problem_.tolerance >= 10 * kCoarseError,
           distances,
           &weights_[first],
           places,
@@ -69,7 +70,7 @@ double TreeSum::reach(double sum, double base, double tolerance) const {
 }
 
 Index TreeSum::sum_tile(Index tile, const Lanes& base, double tolerance, Lanes& sums) const {
-  const auto profile_sum = simd::kernels().profile_sum;
+  const auto profile_sum = kernels().profile_sum;
   Sweep sweep(sources_, problem_.metric, queries().tiles(), tile);
   sweep.reach.fill(reach(0, 0, tolerance));
   sums.fill(0);
@@ -80,7 +81,7 @@ Index TreeSum::sum_tile(Index tile, const Lanes& base, double tolerance, Lanes& 
     // The padding repeats the last row, which may be the query itself.
     for (Index i = std::min(places, sources_.size() - first); i < places; ++i)
       distances[i] = kFarAway;
-    simd::ProfileJob run = job(distances, first, places);
+    ProfileJob run = job(distances, first, places);
     run.base = base[q];
     sums[q] += profile_sum(run);
     pairs += places;
@@ -131,8 +132,8 @@ std::vector<TreeSum::Far> TreeSum::from_nearest(Runner& runner) const {
       sweep.run([&](Index q, double* distances, Index first, Index places) {
         hide_self(tile * kTileRows + q, distances, first, places);
         std::array<double, 2> range{};
-        simd::kernels().find_range(distances, std::min(places, sources_.size() - first),
-                                   range.data());
+        columns::kernels().find_range(distances, std::min(places, sources_.size() - first),
+                                      range.data());
         sweep.reach[q] = std::min(sweep.reach[q], range[0]);
       });
       Lanes sums{};
@@ -152,7 +153,8 @@ std::vector<TreeSum::Far> TreeSum::from_nearest(Runner& runner) const {
 // within a round no two tasks share a block, so they need no locks and add in a fixed order.
 void TreeSum::sum_all_pairs(double* sums, Runner& runner) const {
   constexpr Index kBatch = 4;
-  const simd::Kernels& kernels = simd::kernels();
+  const auto measure = neighbors::kernels().distances;
+  const auto profile_sum = kernels().profile_sum;
   const Tiles& tiles = sources_.tiles();
   const Index padded = tiles.padded_rows();
   const double pair_cycles = cycles_per_pair(problem_);
@@ -176,17 +178,17 @@ void TreeSum::sum_all_pairs(double* sums, Runner& runner) const {
         const Index mirrored = std::min(places, own - first);
         const Index count = std::min(kBatch, query_end - query);
         for (Index q = 0; q < count; ++q) points[q] = tiles.point(query + q);
-        kernels.distances({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first),
-                           places, distances.data(), places});
+        measure({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first), places,
+                 distances.data(), places});
         for (Index q = 0; q < count; ++q) {
           double* line = &distances[q * places];
-          simd::ProfileJob earlier = job(line, first, mirrored);
+          ProfileJob earlier = job(line, first, mirrored);
           earlier.mirror = &totals[first];
           earlier.mirror_weight = weights_[query + q];
-          totals[query + q] += kernels.profile_sum(earlier);
+          totals[query + q] += profile_sum(earlier);
           if (mirrored == places) continue;
           hide_self(query + q, line, first, places);
-          totals[query + q] += kernels.profile_sum(job(line + mirrored, own, kTileRows));
+          totals[query + q] += profile_sum(job(line + mirrored, own, kTileRows));
         }
       }
     }

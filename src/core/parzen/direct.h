@@ -32,7 +32,7 @@ class TreeSum {
 
   const KdTree& queries() const { return own_queries_ ? *own_queries_ : sources_; }
   Index query_tiles() const { return ceil_div(queries().size(), kTileRows); }
-  simd::ProfileJob job(const double* distances, Index first, Index places) const;
+  ProfileJob job(const double* distances, Index first, Index places) const;
   void hide_self(Index query, double* distances, Index first, Index places) const;
   double reach(double sum, double base, double tolerance) const;
   // Returns how many pairs it visited.

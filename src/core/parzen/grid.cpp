@@ -1,4 +1,5 @@
 #include "core/parzen/grid.h"
+#include "core/columns/kernels.h"
 
 #include <cmath>
 
@@ -40,7 +41,7 @@ std::optional<GridPlan> GridPlan::choose(Index dim, const Box& box, Index points
   const double axis_error = 0.9 * error / static_cast<double>(dim);
   std::optional<GridPlan> best;
   double best_cycles = kInfinity;
-  for (Index width = 6; width <= simd::kMaxWindow; width += 2) {
+  for (Index width = 6; width <= kMaxWindow; width += 2) {
     for (int hundredths = 50; hundredths >= 5; --hundredths) {
       const double narrow = hundredths / 100.0;
       const double step = widest_step(narrow, axis_error / 2);
@@ -75,7 +76,7 @@ GridPlan::GridPlan(Index dim, const Box& box, Index width, double narrow, double
              width,
              {1, size_[0], size_[0] * size_[1]},
              step * step / (2 * narrow * narrow * std::log(2.0)),
-             error > 150 * simd::kCoarseError};
+             error > 150 * kCoarseError};
 }
 
 double GridPlan::node_cycles() const {
@@ -98,9 +99,9 @@ void Lattice::locate(const ScaledView& points, double width, const Row* rows, In
   for (Index axis = 0; axis < dim; ++axis, tile += kTileRows) {
     const double* values = points.raw.column(axis);
     for (Index i = 0; i < kTileRows && !is_run; ++i) tile[i] = values[rows[std::min(i, count - 1)]];
-    simd::kernels().grid_positions(is_run ? values + rows[0] : tile, points.origin[axis],
-                                   points.factor[axis] / (width * step), low[axis] / step,
-                                   last[axis], tile);
+    kernels().grid_positions(is_run ? values + rows[0] : tile, points.origin[axis],
+                             points.factor[axis] / (width * step), low[axis] / step, last[axis],
+                             tile);
   }
 }
 
@@ -126,13 +127,12 @@ Buffer GridPlan::spread(const Problem& problem, const Rows& sources, Runner& run
         const Index count = std::min(kTileRows, sources.size() - first);
         lattice_.locate(problem.rows, problem.width, &sources[first], count, tile.data());
         for (Index i = 0; i < count; ++i) weights[i] = problem.weight(sources[first + i]);
-        simd::kernels().grid_spread(window_, tile.data(), weights.data(), count,
-                                    grids[copy].data());
+        kernels().grid_spread(window_, tile.data(), weights.data(), count, grids[copy].data());
       }
     });
   }
   for (Index copy = 1; copy < copies; ++copy) {
-    simd::kernels().subtract_column(grids[copy].data(), nodes(), 0, -1, grids[0].data());
+    columns::kernels().subtract_column(grids[copy].data(), nodes(), 0, -1, grids[0].data());
   }
   return std::move(grids[0]);
 }
@@ -147,7 +147,7 @@ void GridPlan::blur(Buffer& grid, Runner& runner) const {
     taps[tap] = height * std::exp(-offset * offset / (2 * variance));
   }
 
-  const auto combine = simd::kernels().combine_lines;
+  const auto combine = kernels().combine_lines;
   const Index length = size_[0];
   const double line_cycles = static_cast<double>(length * taps.size()) / 6;
   runner.run_ranges(nodes() / length, line_cycles, [&](Index begin, Index end) {
@@ -227,7 +227,7 @@ void GridPlan::gather(const Problem& problem, const Rows& queries, const Buffer&
         for (Index first = begin * kTileRows; first < end * kTileRows; first += kTileRows) {
           const Index count = std::min(kTileRows, queries.size() - first);
           lattice_.locate(problem.scored(), problem.width, &queries[first], count, tile.data());
-          simd::kernels().grid_gather(window_, tile.data(), count, grid.data(), values.data());
+          kernels().grid_gather(window_, tile.data(), count, grid.data(), values.data());
           for (Index i = 0; i < count; ++i) sums[queries[first + i]] = values[i];
         }
       });

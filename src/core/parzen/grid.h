@@ -39,7 +39,7 @@ struct Lattice {
     for (Index first = 0; first < rows.size(); first += kTileRows) {
       const Index count = std::min(kTileRows, rows.size() - first);
       locate(points, width, &rows[first], count, tile.data());
-      simd::kernels().grid_corners(dim, strides.data(), tile.data(), nodes.data());
+      kernels().grid_corners(dim, strides.data(), tile.data(), nodes.data());
       for (Index i = 0; i < count; ++i) use(first + i, nodes[i]);
     }
   }
@@ -71,7 +71,7 @@ class GridPlan {
   Buffer spread(const Problem& problem, const Rows& sources, Runner& runner) const;
   void blur(Buffer& grid, Runner& runner) const;
 
-  simd::GridWindow window_{};
+  GridWindow window_{};
   Lattice lattice_;
   double narrow_;  // standard deviation of the narrow Gaussian
   double step_;

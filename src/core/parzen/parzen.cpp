@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/columns/kernels.h"
 #include "core/neighbors/distinct.h"
 #include "core/parzen/bulk.h"
 #include "core/parzen/direct.h"
@@ -91,7 +92,7 @@ EmptySums log_sums(const Problem& problem, double log_offset, double* sums, Runn
     if (sums[query] < smallest) faint.push_back(query);
   }
   runner.run_ranges(count, 2, [&](Index begin, Index end) {
-    simd::kernels().logarithms(sums + begin, end - begin, log_offset);
+    columns::kernels().logarithms(sums + begin, end - begin, log_offset);
   });
   EmptySums result;
   if (faint.empty()) return result;

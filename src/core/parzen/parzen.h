@@ -3,8 +3,9 @@
 
 #include <optional>
 
+#include "core/neighbors/kernels.h"
 #include "core/parallel.h"
-#include "core/simd/kernels.h"
+#include "core/parzen/kernels.h"
 
 namespace oddpoint::parzen {
 

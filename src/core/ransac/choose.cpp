@@ -1,6 +1,6 @@
 #include "core/ransac/choose.h"
 
-#include "core/spread.h"
+#include "core/columns/spread.h"
 
 namespace oddpoint::ransac {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/order_statistics.h"
+#include "core/columns/order_statistics.h"
+#include "core/ransac/kernels.h"
 #include "core/ransac/tuning.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint::ransac {
 
@@ -26,7 +26,7 @@ Marks Consensus::within(const Band& band) const {
   for (Index row = 0; row < scores.size(); ++row) scores[row] = band.score(row, residuals[row]);
   Marks marks(ceil_div(rows, kTileRows));
   const Buffer& sizes = band.is_plain() ? residuals : scores;
-  simd::kernels().mark_band(sizes.data(), rows, band.threshold, marks.data());
+  kernels().mark_band(sizes.data(), rows, band.threshold, marks.data());
   return marks;
 }
 

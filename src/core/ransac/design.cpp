@@ -2,8 +2,9 @@
 
 #include <cmath>
 
-#include "core/simd/kernels.h"
-#include "core/spread.h"
+#include "core/columns/kernels.h"
+#include "core/columns/spread.h"
+#include "core/ransac/kernels.h"
 
 namespace oddpoint::ransac {
 namespace {
@@ -30,19 +31,19 @@ Design Design::subset(const Rows& chosen, Matrix& storage) const {
 void Design::residuals(const double* coefficients, double response_share, double* out,
                        Runner& runner) const {
   constexpr Index kRun = 512;
-  const simd::Kernels& kernels = simd::kernels();
+  const columns::Kernels& vectors = columns::kernels();
   runner.run_ranges(ceil_div(rows, kRun), static_cast<double>(kRun * columns.size()),
                     [&](Index begin, Index end) {
                       for (Index first = begin * kRun; first < end * kRun; first += kRun) {
                         const Index count = std::min(kRun, rows - first);
-                        kernels.rescale(response().values + first, count, response().origin,
+                        vectors.rescale(response().values + first, count, response().origin,
                                         response().factor * response_share, out + first);
                         for (Index term = 0; term < terms(); ++term) {
                           const Column& column = columns[term];
                           if (column.values == nullptr) {
-                            kernels.rescale(out + first, count, coefficients[term], 1, out + first);
+                            vectors.rescale(out + first, count, coefficients[term], 1, out + first);
                           } else if (coefficients[term] != 0) {
-                            kernels.subtract_column(column.values + first, count, column.origin,
+                            vectors.subtract_column(column.values + first, count, column.origin,
                                                     column.factor * coefficients[term],
                                                     out + first);
                           }
@@ -82,7 +83,7 @@ Rows standardise(Design& design, Design& sample) {
 }
 
 Matrix Factoriser::factorise_rows(const Marks& members, Index begin, Index end) const {
-  const simd::Kernels& kernels = simd::kernels();
+  const columns::Kernels& vectors = columns::kernels();
   const Index cols = design_.columns.size();
   Matrix triangle(cols, cols, 0.0);
   Buffer block((cols + 1) * kBlockStride);
@@ -94,14 +95,14 @@ Matrix Factoriser::factorise_rows(const Marks& members, Index begin, Index end) 
       const Column& column = design_.columns[col];
       double* target = &block[col * kBlockStride];
       if (column.values != nullptr)
-        kernels.rescale(column.values + first, count, column.origin, column.factor, target);
+        vectors.rescale(column.values + first, count, column.origin, column.factor, target);
       std::fill(target + (column.values == nullptr ? 0 : count), target + padded, 1.0);
     }
     for (Index i = 0; root_weights != nullptr && i < padded; ++i) {
       root_weights[i] = i < count ? std::sqrt(design_.weights[first + i]) : 0;
     }
-    kernels.absorb_rows(triangle.column(0), cols, block.data(), kBlockStride, padded, root_weights,
-                        &members[first / kTileRows]);
+    kernels().absorb_rows(triangle.column(0), cols, block.data(), kBlockStride, padded,
+                          root_weights, &members[first / kTileRows]);
   }
   return triangle;
 }
@@ -135,8 +136,8 @@ Triangle Factoriser::factorise(const Marks& members, Runner& runner) {
   for (Index part = 1; part < parts_.size(); ++part) {
     for (Index col = 0; col < cols; ++col)
       std::copy_n(parts_[part].column(col), cols, block.column(col));
-    simd::kernels().absorb_rows(triangle.column(0), cols, block.column(0), block.rows(),
-                                block.rows(), nullptr, all.data());
+    kernels().absorb_rows(triangle.column(0), cols, block.column(0), block.rows(), block.rows(),
+                          nullptr, all.data());
     runner.poll();
   }
 
@@ -158,7 +159,7 @@ Projection::Projection(Design design, Marks rows)
 
 // The coefficients are R^-1 R^-T X'v.
 Projection::Fit Projection::fit(const Buffer& values) const {
-  const simd::Kernels& kernels = simd::kernels();
+  const columns::Kernels& vectors = columns::kernels();
   Buffer kept(design_.rows, 0.0);
   for_each_marked(rows_, [&](Index row) { kept[row] = values[row]; });
   Buffer scaled(design_.rows, 1.0);  // an intercept comes first
@@ -166,13 +167,13 @@ Projection::Fit Projection::fit(const Buffer& values) const {
   for (Index term = 0; term < design_.terms(); ++term) {
     const Column& column = design_.columns[term];
     if (column.values != nullptr)
-      kernels.rescale(column.values, design_.rows, column.origin, column.factor, scaled.data());
-    products.push_back(kernels.dot(scaled.data(), kept.data(), design_.rows));
+      vectors.rescale(column.values, design_.rows, column.origin, column.factor, scaled.data());
+    products.push_back(vectors.dot(scaled.data(), kept.data(), design_.rows));
   }
   Fit result{Hypothesis(design_.terms(), 0.0)};
   for (const Hypothesis& column : inverse_) {
-    const double part = kernels.dot(column.data(), products.data(), column.size());
-    kernels.subtract_column(column.data(), column.size(), 0, -part, result.coefficients.data());
+    const double part = vectors.dot(column.data(), products.data(), column.size());
+    vectors.subtract_column(column.data(), column.size(), 0, -part, result.coefficients.data());
     result.explained += part * part;
   }
   return result;

@@ -2,8 +2,9 @@
 
 #include <cmath>
 
+#include "core/columns/kernels.h"
+#include "core/ransac/kernels.h"
 #include "core/ransac/trials.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint::ransac {
 namespace {
@@ -30,7 +31,7 @@ class Scratch {
 template <Index Size>
 class Interpolation {
  public:
-  Interpolation(const simd::Kernels& kernels, Index terms)
+  Interpolation(const columns::Kernels& kernels, Index terms)
       : kernels_(kernels), terms_(terms), open_(terms), scratch_(terms * (terms + 2)) {
     double* values = scratch_.data();
     std::fill_n(values, size() * (size() + 2), 0.0);
@@ -86,7 +87,7 @@ class Interpolation {
     for (Index i = 0; i != Size; ++i) out[i] -= factor * values[i];
   }
 
-  const simd::Kernels& kernels_;
+  const columns::Kernels& kernels_;
   Index terms_;
   Index open_;
   Scratch scratch_;
@@ -97,7 +98,7 @@ class Interpolation {
 template <Index Size>
 bool interpolate(const Matrix& table, Index rows, const Rows& active, Row* sample, Random* spare,
                  double* hypothesis) {
-  Interpolation<Size> plane(simd::kernels(), active.size());
+  Interpolation<Size> plane(columns::kernels(), active.size());
   for (Index i = 0; i < plane.size(); ++i) {
     for (Index tries = 0; !plane.pass_through(table.column(sample[i])); ++tries) {
       if (spare == nullptr || tries > rows + 8) return false;
@@ -168,7 +169,7 @@ void LinearModel::screen(const double* hypotheses, Index rows, double* out) cons
     for (Index lane = 0; lane < kGroup; ++lane)
       lanes[i * kGroup + lane] = hypotheses[lane * design_.terms() + active_[i]];
   }
-  simd::kernels().residual_lanes(table_.view(), rows, lanes, out);
+  kernels().residual_lanes(table_.view(), rows, lanes, out);
 }
 
 void LinearModel::residuals(const Hypothesis& hypothesis, double* out) const {

@@ -1,7 +1,7 @@
 // A set of rows, one bit each.
 #pragma once
 
-#include "core/tiles.h"
+#include "core/columns/tiles.h"
 
 namespace oddpoint::ransac {
 

@@ -5,7 +5,7 @@
 namespace oddpoint::ransac {
 namespace {
 
-using Sums = simd::MixtureSums;
+using Sums = MixtureSums;
 
 // EM has come to rest when a step gains less than this, which is far below any price.
 constexpr double kLeastGain = 0.02;
@@ -88,7 +88,7 @@ Sums MixtureFitter::expect(const Consensus& fit, Mixture& mixture) {
   // A lone row that neither part explains gets this density, so that it bends neither.
   const double lone =
       mixture.has_outliers() ? 1 / (std::max(spread_, noise.scale()) * std::pow(total_, 3)) : 0;
-  const Sums sums = simd::kernels().mixture_sums(
+  const Sums sums = kernels().mixture_sums(
       {fit.rows, fit.residuals.data(), reference_residuals_.data(), counts_.data(),
        evidence_.remote.data(), positions_.data(), inlier_chances_.data()},
       noise, mixture.background, noise.peak(), lone);
@@ -147,7 +147,7 @@ bool MixtureFitter::maximise(const Consensus& fit, Mixture& mixture, int steps) 
 bool MixtureFitter::gather_likely(Consensus& fit) const {
   Marks marks(fit.residuals.size() / kTileRows);
   // A row is left out if it is most likely an outlier.
-  simd::kernels().mark_band(inlier_chances_.data(), fit.rows, 1 - kMost, marks.data());
+  kernels().mark_band(inlier_chances_.data(), fit.rows, 1 - kMost, marks.data());
   marks = without(reference_.members, marks);
   fit.size = count_marked(marks);
   fit.members.swap(marks);

@@ -38,8 +38,8 @@ class MixtureFitter {
   bool gather_likely(Consensus& fit) const;
 
  private:
-  simd::MixtureSums expect(const Consensus& fit, Mixture& mixture);
-  void update_background(const simd::MixtureSums& sums, Mixture& mixture) const;
+  MixtureSums expect(const Consensus& fit, Mixture& mixture);
+  void update_background(const MixtureSums& sums, Mixture& mixture) const;
   double least_scale(const Consensus& fit) const;
 
   const Model& model_;

@@ -1,7 +1,7 @@
 #include "core/ransac/noise.h"
 
+#include "core/columns/order_statistics.h"
 #include "core/distributions.h"
-#include "core/order_statistics.h"
 #include "core/ransac/tuning.h"
 
 namespace oddpoint::ransac {

@@ -5,7 +5,7 @@
 
 #include "core/ransac/consensus.h"
 #include "core/ransac/design.h"
-#include "core/simd/kernels.h"
+#include "core/ransac/kernels.h"
 
 namespace oddpoint::ransac {
 
@@ -23,9 +23,7 @@ struct SpreadTrend {
 // Residuals count as `cap` at most, so that outliers do not make the trend.
 SpreadTrend learn_spread_trend(const Projection& onto_predictors, const Consensus& fit, double cap);
 
-using simd::Background;
-
-struct Noise : simd::NoiseShape {
+struct Noise : NoiseShape {
   SpreadTrend trend;
 
   double scale() const { return (left + right) / 2; }

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/columns/kernels.h"
 #include "core/ransac/rare_levels.h"
 #include "core/ransac/textbook.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint::ransac {
 namespace {
@@ -120,7 +120,8 @@ void report(const LinearModel& model, Consensus best, Outcome outcome, Regressio
   result.residuals = std::move(best.residuals);
   result.residuals.resize(design.rows);
   if (design.weights != nullptr) model.residuals(best.hypothesis, result.residuals.data());
-  simd::kernels().rescale(result.residuals.data(), design.rows, 0, unit, result.residuals.data());
+  columns::kernels().rescale(result.residuals.data(), design.rows, 0, unit,
+                             result.residuals.data());
   result.band = std::move(outcome.band);
   result.band.threshold *= unit;
   result.mixture = std::move(outcome.mixture);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/simd/kernels.h"
+#include "core/ransac/kernels.h"
 
 namespace oddpoint::ransac {
 
@@ -63,7 +63,7 @@ Trials::Trials(const Model& model, Contest contest, bool exhaustive, std::uint64
       cursor_(first_rows(shape_.sample_size)),
       votes_(screened_, 1.0),
       sampler_(shape_, !contest.ladder),
-      leaders_(contest.ladder ? simd::kLadderLevels : 1) {
+      leaders_(contest.ladder ? kLadderLevels : 1) {
   if (shape_.weights != nullptr) std::copy_n(shape_.weights, screened_, votes_.begin());
 }
 
@@ -94,10 +94,9 @@ void Trials::run_group(Index first, Index count, Buffer& residuals) {
   }
   double* merits = &merits_[first * leaders_.size()];
   if (contest_.ladder) {
-    simd::kernels().ladder_merits(residuals.data(), screened_, contest_.threshold, merits);
+    kernels().ladder_merits(residuals.data(), screened_, contest_.threshold, merits);
   } else {
-    simd::kernels().band_merits(residuals.data(), votes_.data(), screened_, contest_.threshold,
-                                merits);
+    kernels().band_merits(residuals.data(), votes_.data(), screened_, contest_.threshold, merits);
   }
 }
 

@@ -51,6 +51,20 @@ ODDPOINT_INLINE double sum_lanes(Vec x) {
   return parts[0];
 }
 
+ODDPOINT_INLINE double dot(const double* a, const double* b, Index count) {
+  Vec total[kPack] = {};
+  Index i = 0;
+  for (; i + kPackRows <= count; i += kPackRows) {
+    ODDPOINT_UNROLL
+    for (Index v = 0; v < kPack; ++v)
+      total[v] += load(a + i + v * kLanes) * load(b + i + v * kLanes);
+  }
+  for (; i + kLanes <= count; i += kLanes) total[0] += load(a + i) * load(b + i);
+  double sum = sum_lanes((total[0] + total[1]) + (total[2] + total[3]));
+  for (; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
 ODDPOINT_INLINE Vec lane_numbers() {
   Vec x{};
   ODDPOINT_UNROLL

@@ -1,17 +1,7 @@
-// Two doubles per vector: SSE2 on x86-64, NEON on ARM64.
-#include "core/simd/kernels.h"
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
+// Two doubles per vector: SSE2 on x86-64, NEON on ARM64. Included by each_level.h alone.
 
 #define ODDPOINT_TARGET
 
-namespace oddpoint::simd::baseline {
-
-constexpr const char* kName = "baseline";
 constexpr Index kLanes = 2;
 constexpr Index kRegisters = 16;
 
@@ -34,6 +24,4 @@ ODDPOINT_INLINE std::uint32_t lanes_at_most(Vec a, Vec b) {
   return (a[0] <= b[0] ? 1U : 0U) | (a[1] <= b[1] ? 2U : 0U);
 }
 
-#include "core/simd/table.h"
-
-}  // namespace oddpoint::simd::baseline
+#include "core/simd/math.h"

@@ -1,14 +1,7 @@
-// Four doubles per vector.
-#include "core/simd/kernels.h"
-
-#ifdef ODDPOINT_WIDE_LEVELS
-#include <immintrin.h>
+// Four doubles per vector. Included by each_level.h alone.
 
 #define ODDPOINT_TARGET __attribute__((target("avx2,fma")))
 
-namespace oddpoint::simd::avx2 {
-
-constexpr const char* kName = "avx2";
 constexpr Index kLanes = 4;
 constexpr Index kRegisters = 16;
 
@@ -23,7 +16,4 @@ ODDPOINT_INLINE std::uint32_t lanes_at_most(Vec a, Vec b) {
   return static_cast<std::uint32_t>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ)));
 }
 
-#include "core/simd/table.h"
-
-}  // namespace oddpoint::simd::avx2
-#endif
+#include "core/simd/math.h"

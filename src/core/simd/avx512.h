@@ -1,14 +1,7 @@
-// Eight doubles per vector.
-#include "core/simd/kernels.h"
-
-#ifdef ODDPOINT_WIDE_LEVELS
-#include <immintrin.h>
+// Eight doubles per vector. Included by each_level.h alone.
 
 #define ODDPOINT_TARGET __attribute__((target("avx512f,avx512dq,fma")))
 
-namespace oddpoint::simd::avx512 {
-
-constexpr const char* kName = "avx512";
 constexpr Index kLanes = 8;
 constexpr Index kRegisters = 32;
 
@@ -43,7 +36,4 @@ ODDPOINT_INLINE std::uint32_t lanes_at_most(Vec a, Vec b) {
   return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
 }
 
-#include "core/simd/table.h"
-
-}  // namespace oddpoint::simd::avx512
-#endif
+#include "core/simd/math.h"

@@ -1,4 +1,4 @@
-#include "core/order_statistics.h"
+#include "core/columns/order_statistics.h"
 
 #include <algorithm>
 #include <array>

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "core/simd/kernels.h"
+#include "core/columns/kernels.h"
 
 namespace oddpoint {
 
 // Adds points * map to the column-major `out`, a cache-sized run of rows at a time.
 inline void multiply(const ScaledView& points, MatrixView map, double* out) {
   constexpr Index kRun = 512;
-  const auto subtract_column = simd::kernels().subtract_column;
+  const auto subtract_column = columns::kernels().subtract_column;
   for (Index first = 0; first < points.rows(); first += kRun) {
     const Index count = std::min(kRun, points.rows() - first);
     for (Index to = 0; to < map.cols; ++to) {

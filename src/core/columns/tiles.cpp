@@ -1,15 +1,15 @@
-#include "core/tiles.h"
+#include "core/columns/tiles.h"
 
 #include <algorithm>
 
-#include "core/simd/kernels.h"
+#include "core/columns/kernels.h"
 
 namespace oddpoint {
 
 void Tiles::assign(const ScaledView& points) {
   dim_ = points.cols();
   resize(points.rows());
-  const auto rescale = simd::kernels().rescale;
+  const auto rescale = columns::kernels().rescale;
   for (Index col = 0; col < dim_; ++col) {
     for (Index first = 0; first < rows_; first += kTileRows) {
       rescale(points.raw.column(col) + first, std::min(kTileRows, rows_ - first),

@@ -1,10 +1,10 @@
-#include "core/spread.h"
+#include "core/columns/spread.h"
 
 #include <cmath>
 
-#include "core/order_statistics.h"
+#include "core/columns/kernels.h"
+#include "core/columns/order_statistics.h"
 #include "core/random.h"
-#include "core/simd/kernels.h"
 
 namespace oddpoint {
 namespace {
@@ -15,27 +15,28 @@ constexpr double kMadToSd = 1.482602218505602;
 
 // A bitonic network for kGroup interleaved sequences. Places past the end share one spare place,
 // which holds infinity.
-std::vector<simd::SortStep> sorting_network(Index count) {
-  std::vector<simd::SortStep> steps;
-  const auto add_pass = [&](simd::SortStep::Kind kind, Index block) {
+std::vector<columns::SortStep> sorting_network(Index count) {
+  std::vector<columns::SortStep> steps;
+  const auto add_pass = [&](columns::SortStep::Kind kind, Index block) {
     const Index gap = block / 8;
     for (Index start = 0; start < count; start += block) {
       for (Index first = 0; first < gap; ++first) {
-        simd::SortStep& step = steps.emplace_back();
+        columns::SortStep& step = steps.emplace_back();
         step.kind = kind;
         for (Index i = 0; i < 8; ++i) {
           // A merge compares the two halves of a block in mirror order.
-          const Index within = kind == simd::SortStep::kMerge && i >= 4 ? gap - 1 - first : first;
+          const Index within =
+              kind == columns::SortStep::kMerge && i >= 4 ? gap - 1 - first : first;
           step.offsets[i] = static_cast<Row>(std::min(start + i * gap + within, count) * kGroup);
         }
       }
     }
   };
-  add_pass(simd::SortStep::kSort, 8);
+  add_pass(columns::SortStep::kSort, 8);
   for (Index merged = 16; merged < 2 * count; merged *= 2) {
-    add_pass(simd::SortStep::kMerge, merged);
+    add_pass(columns::SortStep::kMerge, merged);
     for (Index block = merged / 8; block > 1; block /= 8)
-      add_pass(simd::SortStep::kClean, std::max<Index>(block, 8));
+      add_pass(columns::SortStep::kClean, std::max<Index>(block, 8));
   }
   return steps;
 }
@@ -82,7 +83,7 @@ ColumnSummary summarise_column(const double* values, Index count) {
   }
   if (tied == count) return {centre, 0, 0, 0};
   std::array<double, 2> ends{};
-  simd::kernels().find_range(values, count, ends.data());
+  columns::kernels().find_range(values, count, ends.data());
   return {centre, kMadToSd * quantiles(deviations.data(), count, {0.5}, tied)[0],
           1 - static_cast<double>(tied) / static_cast<double>(count), ends[1] - ends[0]};
 }
@@ -100,7 +101,7 @@ std::vector<ColumnSummary> summarise_columns(MatrixView data, Runner& runner) {
   }
 
   // Many short columns are sorted side by side, one per lane.
-  const std::vector<simd::SortStep> network = sorting_network(data.rows);
+  const std::vector<columns::SortStep> network = sorting_network(data.rows);
   runner.run_ranges(ceil_div(data.cols, kGroup), 60 * rows, [&](Index begin, Index end) {
     Buffer lanes((data.rows + 1) * kGroup, kInfinity);
     for (Index first = begin * kGroup; first < end * kGroup; first += kGroup) {
@@ -111,7 +112,7 @@ std::vector<ColumnSummary> summarise_columns(MatrixView data, Runner& runner) {
         for (Index row = 0; row < data.rows; ++row) lanes[row * kGroup + lane] = column[row];
       }
       prefetch(data, first + width, kGroup);
-      simd::kernels().sort_lanes(lanes.data(), network.data(), network.size());
+      columns::kernels().sort_lanes(lanes.data(), network.data(), network.size());
       for (Index lane = 0; lane < width; ++lane) {
         summaries[first + lane] = summarise_sorted(&lanes[lane], data.rows);
       }
@@ -126,8 +127,9 @@ Rows representative_rows(const ScaledView& points, Index count) {
   Buffer keys(rows, 0.0);
   Random direction(0, 0);
   for (Index col = 0; col < points.cols(); ++col) {
-    simd::kernels().subtract_column(points.raw.column(col), rows, points.origin[col],
-                                    points.factor[col] * (0.5 + direction.uniform()), keys.data());
+    columns::kernels().subtract_column(points.raw.column(col), rows, points.origin[col],
+                                       points.factor[col] * (0.5 + direction.uniform()),
+                                       keys.data());
   }
   std::vector<Index> ranks(count);
   for (Index i = 0; i < count; ++i) ranks[i] = (2 * i + 1) * rows / (2 * count);

@@ -1,0 +1,71 @@
+# What an ABOD fit supplies to the methods that all fits share.
+
+#' @export
+own_columns.oddpoint_abod <- function(fit) list(abof = exp(fit$log_abof))
+
+#' @export
+own_types.oddpoint_abod <- function(fit) "abof"
+
+#' @export
+judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
+  score_new_rows(fit, newdata, threads, function(queries) {
+    score <- abod_scores(fit, queries, threads, distribute)
+    list(score = score, abof = exp(-score))
+  })
+}
+
+#' @export
+overview.oddpoint_abod <- function(fit) {
+  method <- switch(
+    fit$method,
+    exact = "exact",
+    knn = paste(fit$k, "nearest neighbours"),
+    sample = paste(fit$k, "nearest neighbours and", length(fit$sample), "sampled rows")
+  )
+  kernel <- switch(
+    fit$kernel,
+    polynomial = paste("polynomial kernel of degree", fit$degree),
+    rbf = paste("RBF kernel with gamma", short(fit$gamma))
+  )
+  list(
+    title = "Angle-based outlier detection",
+    facts = c(
+      Columns = column_list(fit$x),
+      Method = toString(c(
+        method,
+        paste(fit$variant, "variant"),
+        kernel,
+        if (fit$scale) "scaled" else "unscaled"
+      ))
+    )
+  )
+}
+
+#' @export
+settings.oddpoint_abod <- function(fit) {
+  list(
+    columns = ncol(fit$x),
+    method = fit$method,
+    k = fit[["k"]] %||% NA_real_,
+    variant = fit$variant,
+    kernel = fit$kernel
+  )
+}
+
+#' @export
+parts.oddpoint_abod <- function(fit) {
+  data.frame(term = column_names(fit$x), scale = fit$unit / fit$scaling$factor)
+}
+
+#' @export
+contributions.oddpoint_abod <- function(fit, rows) {
+  # A row enters the angles with weight w |u|^2.
+  power <- c(kriegel = 3, unweighted = 2, cosine = 0)[[fit$variant]]
+  gaps <- gaps_to_ordinary(fit, fit$x, rows, fit$scaling, 2, function(distance) {
+    (distance[, 1] / distance)^power
+  })
+  gaps^2
+}
+
+#' @export
+views.oddpoint_abod <- function(fit) list(data = plot_data, angles = plot_angles)

@@ -1,0 +1,90 @@
+# What a Parzen fit supplies to the methods that all fits share.
+
+#' @export
+own_columns.oddpoint_parzen <- function(fit) list(log_density = fit$log_density)
+
+#' @export
+own_types.oddpoint_parzen <- function(fit) c("density", "log_density")
+
+#' @export
+judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
+  score_new_rows(fit, newdata, threads, function(queries) {
+    sums <- parzen_sums(fit, queries, threads, distribute)
+    list(score = parzen_scores(fit, sums), log_density = sums$log_density)
+  })
+}
+
+#' @export
+overview.oddpoint_parzen <- function(fit) {
+  h <- fit$bandwidth
+  shown <- if (is.matrix(h)) paste(nrow(h), "by", nrow(h), "matrix") else short_list(h)
+  list(
+    title = "Parzen density estimate",
+    facts = c(
+      Columns = column_list(fit$x),
+      Kernel = paste0(
+        fit$kernel,
+        ", ",
+        fit$metric,
+        " metric",
+        if (fit$metric == "minkowski") paste(" of power", fit$power)
+      ),
+      Bandwidth = paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))
+    )
+  )
+}
+
+#' @export
+settings.oddpoint_parzen <- function(fit) {
+  list(
+    columns = ncol(fit$x),
+    kernel = fit$kernel,
+    metric = fit$metric,
+    rule = fit$rule %||% NA_character_,
+    logLik = sum(fit$log_density, na.rm = TRUE)
+  )
+}
+
+#' @export
+parts.oddpoint_parzen <- function(fit) {
+  data.frame(term = column_names(fit$x), bandwidth = column_widths(fit))
+}
+
+# The kernel's width along each column, in that column's units.
+column_widths <- function(fit) {
+  geometry <- fit$geometry
+  unname(
+    if (is.null(geometry$root)) {
+      geometry$width / geometry$scaling$factor
+    } else {
+      sqrt(colSums(geometry$root^2))
+    }
+  )
+}
+
+#' @export
+contributions.oddpoint_parzen <- function(fit, rows) {
+  geometry <- fit$geometry
+  sd <- geometry$width * kernel_sd(fit$kernel, fit$power, ncol(fit$x))
+  gaps <- gaps_to_ordinary(
+    fit,
+    in_kernel_space(fit$x, geometry),
+    rows,
+    geometry$scaling,
+    fit$power,
+    function(distance) {
+      exp(-pmax(distance^2 - distance[, 1]^2, 0) / (2 * sd^2))
+    }
+  )
+  if (!is.null(geometry$root)) {
+    # With a matrix H, each column's gap is taken given the others.
+    inverse <- backsolve(geometry$root, diag(ncol(gaps)))
+    gaps <- tcrossprod(gaps, inverse / sqrt(rowSums(inverse^2)))
+  }
+  `colnames<-`(gaps^2, colnames(fit$x))
+}
+
+#' @export
+views.oddpoint_parzen <- function(fit) {
+  list(data = plot_density, bumps = plot_bumps, bandwidth = plot_bandwidths)
+}

@@ -1,0 +1,6 @@
+// Included once per instruction level.
+
+#include "core/columns/column_kernels.h"
+
+constexpr Kernels kTable = {rescale,    subtract_column, dot,       largest_magnitude,
+                            find_range, sort_lanes,      logarithms};

@@ -1,0 +1,30 @@
+// The vector kernels of passes over plain runs of numbers, and their arguments.
+#pragma once
+
+#include <array>
+
+#include "core/simd/levels.h"
+
+namespace oddpoint::columns {
+
+// Three or more stages of a bitonic sorting network, on eight places held in registers.
+struct SortStep {
+  enum Kind { kSort, kMerge, kClean } kind;
+  std::array<Row, 8> offsets;
+};
+
+struct Kernels {
+  void (*rescale)(const double* values, Index count, double origin, double factor, double* out);
+  void (*subtract_column)(const double* values, Index count, double origin, double factor,
+                          double* out);
+  double (*dot)(const double* a, const double* b, Index count);
+  double (*largest_magnitude)(const double* values, Index count);
+  void (*find_range)(const double* values, Index count, double* range);
+  void (*sort_lanes)(double* values, const SortStep* steps, Index count);
+  void (*logarithms)(double* values, Index count, double offset);
+};
+
+// Those of the instruction level in use.
+const Kernels& kernels();
+
+}  // namespace oddpoint::columns

@@ -1,0 +1,5 @@
+// Included once per instruction level.
+
+#include "core/neighbors/distance_kernels.h"
+
+constexpr Kernels kTable = {distances, box_gaps, count_within, find_within};

@@ -1,0 +1,66 @@
+// The vector kernels of the Parzen estimate, and their arguments.
+#pragma once
+
+#include <array>
+
+#include "core/columns/tiles.h"
+#include "core/simd/levels.h"
+
+namespace oddpoint::parzen {
+
+enum class Profile {
+  kGaussian,
+  kExponential,
+  kUniform,
+  kTriangular,
+  kEpanechnikov,
+  kBiweight,
+  kTriweight,
+  kCosine
+};
+
+struct ProfileJob {
+  Profile profile;
+  double inverse_square_width;  // turns a squared distance into u^2
+  bool coarse;                  // a relative error of kCoarseError will do
+  const double* distances;      // squared
+  const double* weights;
+  Index rows;            // a multiple of kTileRows
+  double base;           // squared distance whose kernel value counts as 1 (unbounded kernels)
+  double mirror_weight;  // with `mirror`: mirror[i] += mirror_weight * K(i)
+  double* mirror;
+};
+
+constexpr double kCoarseError = 3e-9;
+
+// Gaussian windows that tie points to the nodes of a regular grid in 1 to 3 dimensions.
+struct GridWindow {
+  Index dim;
+  Index width;  // nodes per axis; the first axis takes round_up(width, kGroup)
+  std::array<Index, 3> stride;
+  double sharpness;  // a node t steps away has weight 2^(-sharpness t^2)
+  bool coarse;
+};
+
+constexpr Index kMaxWindow = 24;
+
+struct Kernels {
+  // density_kernels.h
+  double (*profile_sum)(const ProfileJob& job);
+
+  // grid_kernels.h
+  void (*grid_positions)(const double* values, double origin, double factor, double low,
+                         double last, double* out);
+  void (*grid_corners)(Index dim, const Index* strides, const double* tile, Index* corners);
+  void (*grid_spread)(const GridWindow& window, const double* tile, const double* weights,
+                      Index count, double* grid);
+  void (*grid_gather)(const GridWindow& window, const double* tile, Index count, const double* grid,
+                      double* out);
+  void (*combine_lines)(const double* lines, Index stride, const double* taps, Index tap_count,
+                        Index length, double* out);
+};
+
+// Those of the instruction level in use.
+const Kernels& kernels();
+
+}  // namespace oddpoint::parzen

@@ -1,0 +1,7 @@
+// Included once per instruction level.
+
+#include "core/ransac/mixture_kernels.h"
+#include "core/ransac/residual_kernels.h"
+
+constexpr Kernels kTable = {residual_lanes, ladder_merits, band_merits,
+                            mixture_sums,   mark_band,     absorb_rows};
