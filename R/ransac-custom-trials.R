@@ -42,19 +42,19 @@ pilot_fit <- function(trials, rows, sample_size) {
   if (length(found) == 0) {
     abort("None of 100 samples could be fitted. ", trials$last_failure())
   }
-  sizes <- vapply(found, function(values) typical_size(values[seq_len(rows)]), 1)
+  sizes <- vapply(found, function(values) median_size(values[seq_len(rows)]), 1)
   found[[order(sizes)[ceiling(length(found) / 2)]]]
 }
 
-typical_size <- function(values) {
+median_size <- function(values) {
   stats::median(c(abs(values[is.finite(values) & values != 0]), 1e-100))
 }
 
 # Residuals this small are rounding error. The data says how small only if even a
 # first fit is exact, and then its smallest column does, since a large one may be unused.
 custom_rounding <- function(residuals, table) {
-  columns <- vapply(Filter(is.numeric, as_frame(table)), typical_size, 1)
-  max(1e-10 * typical_size(residuals), 1e-13 * utils::head(sort(columns), 1))
+  columns <- vapply(Filter(is.numeric, as_frame(table)), median_size, 1)
+  max(1e-10 * median_size(residuals), 1e-13 * utils::head(sort(columns), 1))
 }
 
 # The search cannot see a custom model's predictors. But signed residuals change

@@ -55,8 +55,8 @@ test_that("an interrupt stops the threads and leaves the session intact", {
     queries = NULL,
     scaling = no_scaling(6),
     gram = FALSE,
-    variant = 0,
-    kernel = 0,
+    variant = "kriegel",
+    kernel = "linear",
     degree = 2,
     gamma = 1,
     k = NULL
