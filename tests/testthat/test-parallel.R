@@ -78,7 +78,7 @@ test_that("shares of a job add up to the whole", {
     scaling = fit$geometry$scaling,
     width = fit$geometry$width,
     weights = NULL,
-    kernel = 2,
+    kernel = "uniform",
     power = 2,
     tolerance = 0,
     log_offset = -log(4999) - log_volume(fit)
