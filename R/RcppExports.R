@@ -61,14 +61,6 @@ cpp_nearest_rows <- function(x, queries, scaling, power, k, control) {
     .Call(`_oddpoint_cpp_nearest_rows`, x, queries, scaling, power, k, control)
 }
 
-cpp_separation_limit <- function(reference, x, scaling, control) {
-    .Call(`_oddpoint_cpp_separation_limit`, reference, x, scaling, control)
-}
-
-cpp_remoteness <- function(reference, x, scaling, floor, control) {
-    .Call(`_oddpoint_cpp_remoteness`, reference, x, scaling, floor, control)
-}
-
 cpp_transform <- function(x, scaling, map) {
     .Call(`_oddpoint_cpp_transform`, x, scaling, map)
 }

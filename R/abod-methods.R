@@ -8,10 +8,20 @@ own_types.oddpoint_abod <- function(fit) "abof"
 
 #' @export
 judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
-  score_new_rows(fit, newdata, threads, function(queries) {
-    score <- abod_scores(fit, queries, threads, distribute)
+  score <- function(queries, kept = NULL) {
+    model <- if (is.null(kept)) fit else with_rows(fit, kept)
+    score <- abod_scores(model, queries, threads, distribute)
     list(score = score, abof = exp(-score))
-  })
+  }
+  score_new_rows(fit, newdata, score, fit$scaling, threads, ...)
+}
+
+# The model of the training rows `kept` alone.
+with_rows <- function(model, kept) {
+  model$x <- model$x[kept, , drop = FALSE]
+  model$sample <- match(intersect(model$sample, kept), kept)
+  model["k"] <- list(if (!is.null(model[["k"]])) min(model$k, length(kept)))
+  model
 }
 
 #' @export

@@ -4,8 +4,8 @@
 #' outside, they all lie the same way. `abod()` measures this for each row as
 #' the angle-based outlier factor (ABOF): the variance of the distance-weighted
 #' angles to all pairs of other rows. A small ABOF marks an outlier, and the
-#' score is `-log(abof)`. [set_cutoff()] says how scores become flags, and when
-#' the scores of rows that lie plainly apart are raised.
+#' score is `-log(abof)`. [set_cutoff()] says how scores become flags. Rows that
+#' lie together can hide each other; [screen_outliers()] finds those too.
 #'
 #' @section Definition:
 #' Seen from a row A, each other row B at a non-zero distance `r` has a vector `u`
@@ -68,7 +68,7 @@
 #'   444--452. \doi{10.1145/1401890.1401946}
 #' @seealso `vignette("abod")`, [plot.oddpoint()], [predict.oddpoint()]
 #' @examples
-#' fit <- abod(~ Ozone + Wind + Temp, data = airquality)
+#' fit <- abod(state.x77)
 #' fit
 #' outlier_reasons(fit)
 #' plot(fit)
@@ -121,9 +121,7 @@ abod.default <- function(
   model$sample <- if (model$method == "sample") draw_sample(model, sample_size) else integer()
   score <- abod_scores(model, NULL, threads, distribute)
   model$log_abof <- restore_rows(-score, input$used, input$rows)
-  # Scores have a longer tail in few dimensions.
-  fence <- list(multiple = 1.2 + 1 / ncol(model$x), least = 0.5)
-  new_detector_fit("abod", input, score, fence, if (model$scale) summary, model, threads)
+  new_tail_fit("abod", input, score, model)
 }
 
 #' @rdname abod

@@ -1,57 +1,26 @@
 # Where scores turn into flags.
 
-# Sets the default cutoff for ABOD or Parzen scores. Given a column `summary`,
-# it also looks for rows that lie plainly apart.
-new_detector_fit <- function(method, input, score, fence, summary, model, threads) {
-  separation <- if (!is.null(summary)) find_separation(model$x, summary, threads)
-  remoteness <- measure_remoteness(separation, model$x, threads)
-  cutoff <- score_fence(if (is.null(remoteness)) score else score[remoteness == 0], fence)
-  apart <- remoteness > 0
-  lowest <- min(score[apart], Inf)
-  if (lowest <= cutoff) {
-    # Lowering the cutoff is enough if that flags few other rows.
-    if (sum(score >= lowest & score <= cutoff & !apart) <= min(sum(apart), length(score) / 200)) {
-      cutoff <- between(c(max(score[score < lowest]), lowest))
-    } else {
-      model$separation <- c(separation, list(floor = cutoff))
-      score <- unmask(score, remoteness, model$separation)
-    }
-  }
-  new_fit(method, input, score, cutoff, model)
-}
-
-# q90 + multiple * (q90 - q50). Gross outliers are set aside first, or a tenth
-# of them would carry the fence away.
-score_fence <- function(score, fence) {
-  q <- cpp_quantiles(score, c(0.5, 0.75, 0.9, 0.99))
-  gross <- q[2] + max(4 * fence$multiple * (q[2] - q[1]), 2 * fence$least)
-  if (q[4] > gross) {
-    q <- cpp_quantiles(score[score <= gross], c(0.5, 0.75, 0.9))
-  }
-  # A few rows give rough quantiles.
-  q[3] + max(fence$multiple * (q[3] - q[1]) * (1 + 8 / length(score)), fence$least)
-}
-
 #' Move the cutoff
 #'
-#' Changes which rows are flagged, without refitting. Give exactly one of
-#' `score`, `density`, `contamination` and `labels`.
+#' Changes which rows are flagged, without refitting. Give exactly one rule. The
+#' result does not depend on any earlier call.
 #'
-#' @section The default cutoff:
-#' For [ransac()] it is the threshold. For [abod()] and [parzen()] it is a fence
-#' on the scores, `q90 + c * (q90 - q50)`, from their quantiles after gross
-#' outliers are set aside. With `d` columns, `c` is `1.2 + 1 / d` for ABOD and
-#' `1.6 + 1.6 / sqrt(d)` for Parzen, and a little more for few rows. Clean data
-#' therefore gets about no flags, rather than a fixed share.
+#' @section P-values and the default cutoff:
+#' Every row has a `p_value`: the chance that an ordinary row scores as high.
+#' [abod()], [parzen()] and [screen_outliers()] flag a row when it is below
+#' 0.001, so about 1 clean row in 1,000 is flagged by chance.
 #'
-#' Both methods can miss two kinds of plain outlier: rows that lie together and
-#' hide each other, and a row that breaks a tight relation between columns. So
-#' with `scale = TRUE` or `bandwidth = "auto"` (and equal weights), the fit also
-#' looks for rows, or groups of under 5% of the rows, that a clear gap separates
-#' from the rest, measured across such relations as well as along the columns.
-#' If the fence would miss any of them, it is lowered. Where that would flag
-#' many other rows, their scores are instead raised to just above it; their
-#' `abof` and `log_density` stay as defined.
+#' The p-value is the share of the rows that score as high, or the value of a
+#' curve fitted to the upper tail if that is lower. The curve is a generalised
+#' Pareto tail for the top fifth of the distinct scores. It is fitted to the
+#' lowest 73% of them first, and refitted with every row that it finds
+#' plausible until no more come. So outliers beyond a gap cannot fatten it.
+#' `plot(fit, type = "tail")` shows it. Small p-values are rough: the true
+#' chance at 0.001 can be several times higher, and far higher in a few dozen
+#' rows of skewed data.
+#'
+#' For [ransac()], the p-value comes from the noise that the fit found, and the
+#' default cutoff is its threshold.
 #'
 #' @param fit A fit from this package.
 #' @param score A number: rows with a higher score are flagged.
@@ -62,10 +31,14 @@ score_fence <- function(score, fence) {
 #' @param labels A logical or 0/1 vector with a value for each input row: `TRUE`
 #'   for a known anomaly, `NA` where unknown. The cutoff with the best F1 score
 #'   is taken. Its precision and recall are shown by `print()` and [glance()].
+#' @param alpha A number between 0 and 1: rows with a lower p-value are flagged.
+#' @param fdr A number between 0 and 1: the share of the flags that may be false,
+#'   on average, by the rule of Benjamini and Hochberg.
 #' @param ... Must be empty.
 #' @return The fit, with the new cutoff in `$cutoff`.
 #' @examples
 #' fit <- parzen(~ Ozone + Wind, data = airquality)
+#' set_cutoff(fit, alpha = 0.05)
 #' set_cutoff(fit, contamination = 0.05)
 #' set_cutoff(fit, density = 2e-5)
 #' set_cutoff(fit, labels = airquality$Ozone > 110)
@@ -76,46 +49,46 @@ set_cutoff <- function(
   score = NULL,
   density = NULL,
   contamination = NULL,
-  labels = NULL
+  labels = NULL,
+  alpha = NULL,
+  fdr = NULL
 ) {
   check_fit(fit)
   check_no_dots(...)
   given <- Filter(
     Negate(is.null),
-    list(score = score, density = density, contamination = contamination, labels = labels)
+    list(
+      score = score,
+      density = density,
+      contamination = contamination,
+      labels = labels,
+      alpha = alpha,
+      fdr = fdr
+    )
   )
   if (length(given) != 1) {
-    abort("Give exactly one of `score`, `density`, `contamination` and `labels`.")
-  }
-  if (!is.null(density)) {
-    fit <- with_density_scores(fit)
+    abort("Give exactly one of `score`, `density`, `contamination`, `labels`, `alpha` and `fdr`.")
   }
   rule <- switch(
     names(given),
     score = list(cutoff = check_number(score, "score")),
     density = density_cutoff(fit, density),
     contamination = share_cutoff(fit$score, check_number(contamination, "contamination", 0, 1)),
-    labels = labelled_cutoff(fit$score, check_labels(labels, fit$rows))
+    labels = labelled_cutoff(fit$score, check_labels(labels, fit$rows)),
+    alpha = list(cutoff = alpha_cutoff(fit, check_chance(alpha, "alpha"))),
+    fdr = list(cutoff = fdr_cutoff(fit, check_chance(fdr, "fdr")))
   )
   fit$cutoff <- rule$cutoff
   fit$cutoff_rule <- c(list(by = names(given)), rule[-1])
   fit
 }
 
-# A density threshold is about the density alone, so raised scores are put back.
-with_density_scores <- function(fit) {
+check_chance <- function(value, name) check_number(value, name, 0, 1, open = c(TRUE, TRUE))
+
+density_cutoff <- function(fit, density) {
   if (!inherits(fit, "oddpoint_parzen")) {
     abort("`density` needs a fit from parzen().")
   }
-  if (!is.null(fit$separation)) {
-    positive <- which(fit$log_density > -Inf)
-    fit$score[positive] <- -fit$log_density[positive]
-    fit$separation <- NULL
-  }
-  fit
-}
-
-density_cutoff <- function(fit, density) {
   density <- check_number(density, "density", 0, open = c(TRUE, TRUE))
   list(cutoff = parzen_scores(fit, list(log_density = log(density))))
 }

@@ -6,7 +6,8 @@
 # A change to the stored form raises the version and adds a migration here.
 #
 # Version 1 needs none. Version 2 added only parts that may be absent: a RANSAC
-# fit without a `noise` or a `typical_weight` scores plain residuals.
+# fit without a `noise` or a `typical_weight` scores plain residuals, and a fit
+# without a `tail` has it worked out from its scores.
 
 format_version <- 2L
 

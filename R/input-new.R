@@ -93,3 +93,16 @@ check_width <- function(found, width) {
     )
   }
 }
+
+# For each of the `rows`, whether it changes a column that was left out as constant.
+leaves_constants <- function(recipe, newdata, rows) {
+  departed <- logical(rows)
+  for (name in intersect(names(recipe$constants), colnames(newdata))) {
+    column <- if (is.matrix(newdata)) newdata[, name] else newdata[[name]]
+    if (is_quantity(column_kind(column))) {
+      changes <- as.matrix(as_plain_numbers(column) != recipe$constants[[name]])
+      departed <- departed | rowSums(changes, na.rm = TRUE) > 0
+    }
+  }
+  departed
+}

@@ -124,7 +124,10 @@ usable_columns <- function(columns, name, allow_dates = FALSE) {
       hint = if (unsplit) "Its cells hold separators. Read the file with the right `sep`."
     )
   }
-  columns <- columns[reasons == ""]
+  constants <- lapply(columns[reasons == "constant"], function(column) {
+    mean(range(as_plain_numbers(column), na.rm = TRUE))
+  })
+  columns <- structure(columns[reasons == ""], constants = if (length(constants) > 0) constants)
   notes <- c(
     if (length(left_out) > 0) paste0("Left out ", enumerate(left_out), "."),
     doubts_about(columns)
@@ -177,6 +180,7 @@ input_from_columns <- function(columns, data, terms = NULL) {
     names = names(columns),
     width = ncol(values),
     terms = terms,
+    constants = attr(columns, "constants"),
     kinds = vapply(columns, column_kind, "", USE.NAMES = FALSE)
   )
   structure(list(values = values, data = data, recipe = recipe), class = "oddpoint_input")

@@ -8,10 +8,18 @@ own_types.oddpoint_parzen <- function(fit) c("density", "log_density")
 
 #' @export
 judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
-  score_new_rows(fit, newdata, threads, function(queries) {
-    sums <- parzen_sums(fit, queries, threads, distribute)
+  score <- function(queries, kept = NULL) {
+    model <- fit
+    if (!is.null(kept)) {
+      model$weights <- (fit$weights %||% 1) * (seq_len(nrow(fit$x)) %in% kept)
+    }
+    sums <- parzen_sums(model, queries, threads, distribute)
     list(score = parzen_scores(fit, sums), log_density = sums$log_density)
-  })
+  }
+  geometry <- fit$geometry
+  scaling <- geometry$compression %||%
+    list(origin = fit$x[1, ], factor = 1 / column_widths(fit))
+  score_new_rows(fit, newdata, score, scaling, threads, ...)
 }
 
 #' @export
@@ -22,6 +30,7 @@ overview.oddpoint_parzen <- function(fit) {
     title = "Parzen density estimate",
     facts = c(
       Columns = column_list(fit$x),
+      Scale = if (!is.null(fit$geometry$compression)) "asinh() of the robustly scaled columns",
       Kernel = paste0(
         fit$kernel,
         ", ",

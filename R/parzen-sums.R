@@ -40,6 +40,9 @@ parzen_geometry <- function(model) {
 }
 
 in_kernel_space <- function(x, geometry) {
+  if (!is.null(x) && !is.null(geometry$compression)) {
+    x <- compress(x, geometry$compression)
+  }
   if (is.null(geometry$root) || is.null(x)) x else whiten(x, geometry$centre, geometry$root)
 }
 
@@ -97,4 +100,14 @@ parzen_scores <- function(model, sums) {
     score[sums$empty] <- top + sums$gaps^2
   }
   score
+}
+
+# Above this score a row is alone, and its score grows as the square of the
+# distance to the nearest row. For the Gaussian kernel it is one bump's peak.
+lone_score <- function(model) {
+  if (model$kernel != "gaussian") {
+    return(model$top_score)
+  }
+  rows <- sum(model$counts %||% model$weights %||% nrow(model$x))
+  log(rows) + log_volume(model)
 }

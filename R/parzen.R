@@ -3,8 +3,8 @@
 #' Puts a small bump on every row and adds the bumps up. Rows where that sum is
 #' low are outliers, and the score is `-log(density)`. Each row is judged
 #' against the *other* rows, since its own bump would hide how alone it is.
-#' [set_cutoff()] says how scores become flags, and when the scores of rows that
-#' lie plainly apart are raised.
+#' [set_cutoff()] says how scores become flags. Rows that lie together can hide
+#' each other; [screen_outliers()] finds those too.
 #'
 #' @section Definition:
 #' \deqn{f(x) = \frac{1}{n V(h)} \sum_i K\left(\frac{\rho(x, x_i)}{h}\right)}{
@@ -37,7 +37,7 @@
 #' * `"scott"` is the standard deviation times `n^(-1 / (d + 4))`, and
 #'   `"silverman"` is that times `(4 / (d + 2))^(1 / (d + 4))`.
 #' * `"sj"` is [stats::bw.SJ()] for each column, adjusted for the dimension. It
-#'   ignores the sizes of `weights`.
+#'   ignores the sizes of `weights` that are not counts.
 #' * `"cv"` is the multiple of `"scott"` with the best leave-one-out likelihood,
 #'   found on at most 4,000 rows.
 #'
@@ -58,7 +58,8 @@
 #'   numeric `bandwidth`, by the data's covariance.
 #' @param weights A numeric vector with a non-negative weight per row, or `NULL`.
 #'   With a formula it may name a column of `data`. Rows of weight 0 are scored
-#'   but add nothing to the density.
+#'   but add nothing to the density. If all weights are whole numbers, they
+#'   count repeated rows.
 #' @param tolerance A number from 0 to 0.5: a guaranteed bound on the relative
 #'   error of every row's density, far tail included. 0 asks for the full sum.
 #' @param p A number from 1 to 20, or `Inf`: the power of the Minkowski metric.
@@ -118,32 +119,32 @@ parzen.default <- function(
       abort("`weights` must be above 0 for at least 2 complete rows.")
     }
     model$weights <- weights / max(weights)
+    model$counts <- as_counts(weights)
   }
 
-  summary <- NULL
   if (is.null(model$rule)) {
     model$bandwidth <- check_bandwidth(bandwidth, model$x)
   } else {
-    counted_rows <- if (any(weights == 0)) which(weights > 0)
-    x <- take_rows(model$x, counted_rows)
-    summary <- column_summary(x, threads)
-    model$bandwidth <- rule_bandwidth(
-      model,
-      x,
-      take_rows(model$weights, counted_rows),
-      summary,
-      threads
-    )
+    rows <- repeated_rows(model$counts) %||% if (any(weights == 0)) which(weights > 0)
+    x <- take_rows(model$x, rows)
+    shares <- if (is.null(model$counts)) take_rows(model$weights, rows)
+    model$bandwidth <- rule_bandwidth(model, x, shares, column_summary(x, threads), threads)
   }
   model$geometry <- parzen_geometry(model)
+  parzen_fit(model, input, threads, distribute)
+}
+
+# `...` goes to fit_tail().
+parzen_fit <- function(model, input, threads, distribute, ...) {
   sums <- parzen_sums(model, NULL, threads, distribute)
+  if (!is.null(model$counts)) {
+    sums <- with_own_copies(sums, model)
+  }
   model$top_score <- top_score(model, sums)
   score <- parzen_scores(model, sums)
   model$log_density <- restore_rows(sums$log_density, input$used, input$rows)
-  # A flagged row's density is at least e times below that of 90% of the rows.
-  fence <- list(multiple = 1.6 + 1.6 / sqrt(ncol(model$x)), least = 1)
-  seeks_groups <- identical(model$rule, "auto") && all(model$weights == 1)
-  new_detector_fit("parzen", input, score, fence, if (seeks_groups) summary, model, threads)
+  tail <- fit_tail(take_rows(score, repeated_rows(model$counts)), lone_score(model), ...)
+  new_tail_fit("parzen", input, score, model, tail)
 }
 
 #' @rdname parzen

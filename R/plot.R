@@ -22,6 +22,8 @@
 #'   * `"data"`: as above.
 #' * Any fit:
 #'   * `"scores"`: each row's score, and the cutoff.
+#'   * `"tail"`: the share of rows that reach each score, against the fitted
+#'     tail that gives the p-values.
 #'
 #' Colours are safe for colour-blind readers. Points that would be drawn on top
 #' of each other are skipped in large data, and `par()` is left as it was.
@@ -56,7 +58,7 @@ plot.oddpoint <- function(
   trials = NULL
 ) {
   check_fit(x)
-  choices <- c(views(x), scores = plot_scores)
+  choices <- c(views(x), scores = plot_scores, tail = plot_tail)
   view <- choices[[check_choice(type %||% names(choices), "type", names(choices))]]
   look <- list(
     user = check_graphical(list(...)),
@@ -102,6 +104,8 @@ plot_scores <- function(fit, look, x = seq_len(fit$rows), xlab = "Row") {
   draw_rows(fit, look, x, y)
   draw_legend(row_keys(fit, look), line_key("cutoff", ink$dark, 2, 1))
 }
+
+median_score <- function(score) cpp_quantiles(score[!is.na(score)], 0.5)
 
 # One far row can score thousands of times the cutoff, and would flatten the rest.
 score_axis <- function(score, cutoff) {
@@ -181,7 +185,7 @@ plot_agreement <- function(fit, look) {
   rows <- rev(order(fit$score, decreasing = TRUE)[seq_len(count)])
   relative <- do.call(
     cbind,
-    relative_scores(fit, lapply(fit$fits, function(part) part$score[rows]))
+    lapply(member_log_p(fit, rows), function(log_p) pmin(log_p / log(default_alpha), 100))
   )
   methods <- seq_len(ncol(relative))
   labels <- strtrim(row_labels(fit$data, rows), 20)
@@ -197,14 +201,14 @@ plot_agreement <- function(fit, look) {
     look,
     c(x, 0, asinh(1.2)),
     c(0.5, count + 0.5),
-    xlab = "Score (0 is the median row, 1 the method's cutoff)",
+    xlab = "Each method's p-value",
     ylab = "",
     main = "Where the methods agree",
     xaxt = "n",
     yaxt = "n"
   )
-  ticks <- c(-2, -1, 0, 0.5, 1, 2, 5, 10^(1:20))
-  graphics::axis(1, asinh(ticks), short(ticks))
+  ticks <- 10^-c(0:3, 5, 10, 30, 100, 300)
+  graphics::axis(1, asinh(log(ticks) / log(default_alpha)), short(ticks))
   graphics::axis(2, seq_len(count), labels, las = 1, cex.axis = 0.8, tick = FALSE, gap.axis = -1)
   graphics::title(ylab = if (is.null(look$user$ylab)) "Row", line = graphics::par("mar")[2] - 1.2)
   graphics::abline(h = seq_len(count), col = ink$faint)
@@ -218,5 +222,5 @@ plot_agreement <- function(fit, look) {
     pch = pch[col(x)],
     cex = look$user[["cex"]] %||% 1.1
   )
-  draw_legend(point_key(names(fit$fits), col, pch), line_key("cutoff", ink$dark, 2, 1))
+  draw_legend(point_key(names(fit$fits), col, pch))
 }

@@ -36,9 +36,19 @@ row_facts <- function(fit) {
     } else {
       sprintf("%s (%.3g%%)", big_number(length(flagged)), 100 * length(flagged) / scored)
     },
+    Chance = chance_text(scored * exp(log_p_value(fit, fit$cutoff))),
     Worst = if (length(flagged) > 0) {
       toString(c(row_labels(fit$data, utils::head(flagged, 6)), if (length(flagged) > 6) "..."))
     }
+  )
+}
+
+chance_text <- function(expected) {
+  count <- if (expected < 0.01) "under 0.01" else paste("about", big_number(signif(expected, 2)))
+  paste(
+    count,
+    if (signif(expected, 2) == 1) "flag" else "flags",
+    "expected from ordinary rows alone"
   )
 }
 

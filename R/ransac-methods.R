@@ -10,7 +10,7 @@
 #' @param object,x,formula A fit from [ransac()].
 #' @param newdata A data frame or matrix, or `NULL` for every input row. For a
 #'   score it must include the response, which is called `y` after `ransac(x, y)`.
-#' @param type A string: `"response"`, `"score"` or `"outlier"`.
+#' @param type A string: `"response"`, `"score"`, `"outlier"` or `"p_value"`.
 #' @param se.fit A logical: also return standard errors?
 #' @param interval A string: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level A number between 0 and 1.
@@ -204,7 +204,7 @@ confint.oddpoint_ransac <- function(object, parm, level = 0.95, ...) {
 predict.oddpoint_ransac <- function(
   object,
   newdata = NULL,
-  type = c("response", "score", "outlier"),
+  type = c("response", "score", "outlier", "p_value"),
   se.fit = FALSE,
   interval = c("none", "confidence", "prediction"),
   level = 0.95,
@@ -213,11 +213,12 @@ predict.oddpoint_ransac <- function(
 ) {
   check_no_dots(...)
   check_fit(object)
-  type <- check_choice(type, "type", c("response", "score", "outlier"))
+  type <- check_choice(type, "type", c("response", "score", "outlier", "p_value"))
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (type != "response") {
     given <- if (!missing(weights)) recycled_weights(weights, NROW(newdata))
-    return(result_columns(object, newdata, weights = given)[[type]])
+    columns <- result_columns(object, newdata, weights = given, with_p_value = type == "p_value")
+    return(columns[[type]])
   }
   design <- if (!is.null(newdata)) new_design(object, newdata)
   fitted <- if (is.null(newdata)) {

@@ -122,22 +122,23 @@ judge.oddpoint_trends <- function(fit, newdata, ...) {
 #' @rdname ransac_trends
 #' @param object A fit from `ransac_trends()`.
 #' @param newdata A data frame, or `NULL` for every input row.
-#' @param type A string: `"response"`, `"trend"`, `"score"` or `"outlier"`.
+#' @param type A string: `"response"`, `"trend"`, `"score"`, `"outlier"` or `"p_value"`.
 #' @param trend A whole number: the trend whose response is wanted. `NULL` takes
 #'   each training row's nearest trend, and the first for new rows.
 #' @export
 predict.oddpoint_trends <- function(
   object,
   newdata = NULL,
-  type = c("response", "trend", "score", "outlier"),
+  type = c("response", "trend", "score", "outlier", "p_value"),
   trend = NULL,
   ...
 ) {
   check_no_dots(...)
   check_fit(object)
-  type <- check_choice(type, "type", c("response", "trend", "score", "outlier"))
+  type <- check_choice(type, "type", c("response", "trend", "score", "outlier", "p_value"))
   if (type != "response" || is.null(newdata %||% trend)) {
-    return(result_columns(object, newdata)[[sub("response", "fitted", type)]])
+    columns <- result_columns(object, newdata, with_p_value = type == "p_value")
+    return(columns[[sub("response", "fitted", type)]])
   }
   coefficients <- object$coefficients[
     check_count(trend %||% 1, "trend", high = length(object$thresholds)),

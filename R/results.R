@@ -21,8 +21,9 @@
 #' @param row.names A character vector, or `NULL` for the data's own row names.
 #' @param optional A logical, which is ignored.
 #' @param ... Ignored by `as.data.frame()` and `print()`; otherwise must be empty.
-#' @return `as.data.frame()` gives a data frame with `row`, `score`, `outlier`
-#'   and the method's own columns. Incomplete rows are `NA`.
+#' @return `as.data.frame()` gives a data frame with `row`, `score`, `outlier`,
+#'   the method's own columns and `p_value`, the chance that an ordinary row
+#'   scores as high. Incomplete rows are `NA`.
 #'
 #'   `outlier_rows()` gives a data frame with your own columns, then `row` and
 #'   `score`. Those two get a leading dot if your data already has such a column.
@@ -50,47 +51,19 @@ own_types.oddpoint <- function(fit) NULL
 # A list of the `score` and the method's own columns for each row of `newdata`.
 judge <- function(fit, newdata, ...) UseMethod("judge")
 
-# Applies `score` to the complete rows of `newdata`, and gives the others NA.
-score_new_rows <- function(fit, newdata, threads, score) {
-  values <- read_new_rows(fit$recipe, newdata)
-  used <- complete_rows(list(values))
-  queries <- take_rows(values, used)
-  if (nrow(queries) == 0) {
-    return(lapply(c(list(score = NULL), own_columns(fit)), function(column) {
-      rep(NA_real_, nrow(values))
-    }))
-  }
-  largest <- cpp_largest_magnitude(queries)
-  columns <- if (largest < 1e60 || largest / 1e60 <= cpp_largest_magnitude(fit$x)) score(queries)
-  if (is.null(columns) || anyNA(columns$score)) {
-    cell <- arrayInd(which.max(abs(values)), dim(values))
-    abort(
-      "Column ",
-      ticked(column_names(fit$x, cell[2])),
-      " of `newdata` has a value too large to compute with: row ",
-      cell[1],
-      " is ",
-      format(values[cell]),
-      ".",
-      hint = "Set it to NA if it stands for a missing value."
-    )
-  }
-  columns$score <- unmask(
-    columns$score,
-    measure_remoteness(fit$separation, queries, threads),
-    fit$separation
-  )
-  lapply(columns, restore_rows, used, nrow(values))
-}
-
-# The score, flag and own columns of `newdata`, or of the training rows.
-result_columns <- function(fit, newdata = NULL, ...) {
+# The score, flag, own columns and p-value of `newdata`, or of the training rows.
+result_columns <- function(fit, newdata = NULL, ..., with_p_value = TRUE) {
   columns <- if (is.null(newdata)) {
     c(list(score = fit$score), own_columns(fit))
   } else {
     judge(fit, newdata, ...)
   }
-  c(columns[1], list(outlier = is_flagged(fit, columns$score)), columns[-1])
+  c(
+    columns[1],
+    list(outlier = is_flagged(fit, columns$score)),
+    columns[-1],
+    if (with_p_value) list(p_value = exp(log_p_value(fit, columns$score)))
+  )
 }
 
 #' @rdname oddpoint_results
@@ -140,14 +113,20 @@ outlier_rows <- function(fit) {
 #' Score rows with a fit
 #'
 #' Without `newdata`, each training row is judged against the *other* rows. With
-#' `newdata`, every training row counts.
+#' `newdata`, every training row counts towards a density or an ABOF.
+#'
+#' Scores, flags and p-values of new rows agree with those of the training rows.
+#' A copy of a training row gets that row's score. A row whose nearest training
+#' row has a p-value below 0.001 is scored without such rows, so an outlier does
+#' not vouch for its look-alikes. A row that changes a data frame's constant
+#' column gets the highest score there is.
 #'
 #' @param object A fit from [abod()], [parzen()], [screen_outliers()] or
 #'   [ransac_custom()]. For [ransac()], see [ransac_methods].
 #' @param newdata A data frame, matrix or vector, or `NULL`. Columns are matched
 #'   by name, and by position only if either side has no names.
-#' @param type A string: `"score"`, `"outlier"`, or the method's own quantity,
-#'   which is the default. That is `"abof"` for ABOD, `"density"` or
+#' @param type A string: `"score"`, `"outlier"`, `"p_value"`, or the method's own
+#'   quantity, which is the default. That is `"abof"` for ABOD, `"density"` or
 #'   `"log_density"` for Parzen, and `"residual"` for a custom model.
 #' @inheritParams abod
 #' @param ... Must be empty.
@@ -169,13 +148,15 @@ predict.oddpoint <- function(
 ) {
   check_no_dots(...)
   check_fit(object)
-  types <- c(own_types(object), "score", "outlier")
+  types <- c(own_types(object), "score", "outlier", "p_value")
   type <- check_choice(type %||% types, "type", types)
   columns <- result_columns(
     object,
     newdata,
     threads = threads,
-    distribute = check_flag(distribute, "distribute")
+    distribute = check_flag(distribute, "distribute"),
+    verdict = !type %in% own_types(object),
+    with_p_value = type == "p_value"
   )
   if (type == "density") exp(columns$log_density) else columns[[type]]
 }

@@ -10,10 +10,13 @@ column_summary <- function(x, threads = NULL) {
 
   # The spread ignores ties, so alone it would make the one exception in a
   # constant column look ordinary. Such departures count as far out to the
-  # extent that they are rare across all mostly constant columns.
-  sparse <- which(summary$untied < 0.5)
-  sparse <- sparse[summary$varies[sparse]]
-  spread[sparse] <- spread[sparse] * sqrt(min(1, 2 * sum(summary$untied[sparse])))
+  # extent that a row rarely shows one, in this or any more constant column.
+  sparse <- which(summary$untied < 0.5 & summary$varies)
+  if (length(sparse) > 0) {
+    shares <- sort(summary$untied[sparse])
+    chance <- cumsum(shares)[findInterval(summary$untied[sparse], shares)]
+    spread[sparse] <- spread[sparse] * sqrt(pmin(1, 2 * chance))
+  }
   summary$spread <- spread
 
   check_reach(x, summary$range / spread + 1e-200 / spread, "its own spread")
@@ -43,3 +46,5 @@ exact_unit <- function(size) if (size > 1e-300) 2^-floor(log2(size)) else 1
 apply_scaling <- function(x, scaling) {
   (x - rep(scaling$origin, each = nrow(x))) * rep(scaling$factor, each = nrow(x))
 }
+
+compress <- function(x, scaling) asinh(apply_scaling(x, scaling))

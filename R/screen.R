@@ -2,19 +2,28 @@
 #'
 #' One call gives each method's score, and a combined score and flag.
 #'
-#' The screen runs [abod()] and [parzen()] with their defaults, and a second
-#' density estimate, `parzen_wide`, whose broader kernel follows each column's
-#' range. It sees far groups that a narrow kernel takes for clusters. With a
-#' two-sided formula it also runs [ransac()], and the other methods use the
-#' formula's numeric variables. Where exact ABOD would take more than a few
-#' seconds, its nearest-neighbour form is used. The time is then that of two
-#' [parzen()] fits.
+#' Each member is blind to something that another sees:
 #'
-#' Each method's score is rescaled to be 0 for the median row and 1 at its
-#' cutoff. The combined score is the mean of the two density scores, which rank
-#' ordinary rows most steadily. Any method that puts a row above 1/2 can raise
-#' that, to twice its score less 1. So the combined cutoff is 1, and a row is
-#' flagged exactly when at least one method flags it.
+#' | Member | What it is | What it sees |
+#' |---|---|---|
+#' | `abod`, `parzen` | [abod()] and [parzen()] with their defaults | Rows that are alone |
+#' | `core` | A Parzen density in which the thinnest fifth of the rows count a tenth, on `asinh()` of the robustly scaled columns | Rows that are odd in many columns, and loose groups |
+#' | `ellipsoid` | The squared Mahalanobis distance from the tightest 73% of the rows | Groups of up to a quarter of the rows, and broken linear relations |
+#' | `ransac` | [ransac()], given a two-sided formula | A broken stated relation |
+#'
+#' The screen's p-value is the weighted harmonic mean of the members' p-values
+#' (Wilson, 2019), which stays valid although the members agree with each other.
+#' `core` ranks rows best, so it has half of the weight. The score is
+#' `log(p) / log(0.001)`, so the default cutoff is 1.
+#'
+#' A cluster with up to a quarter of the rows counts as outlying, unless the other
+#' rows form clusters too and it lies near them. Where such clusters are
+#' ordinary, use [parzen()].
+#'
+#' A member that cannot run is left out, and the printout says why. The
+#' ellipsoid takes up to 500 columns and needs `5 (d + 1)` rows for `d` of them.
+#' Where exact ABOD would take more than a few seconds, its nearest-neighbour
+#' form is used. The time is then that of two [parzen()] fits.
 #'
 #' @param x A data frame, numeric matrix, numeric vector or formula. See
 #'   [oddpoint_input].
@@ -22,7 +31,10 @@
 #' @param ... Must be empty.
 #' @return A list of class `c("oddpoint_screen", "oddpoint")`, with each method's
 #'   own fit in `$fits`; see [oddpoint_results]. Its table has each method's own
-#'   score under that method's name, and `votes`, the number that flag the row.
+#'   score under that method's name, and `votes`, the number that flag the row
+#'   on their own.
+#' @references Wilson, D. J. (2019). The harmonic mean p-value for combining
+#'   dependent tests. *PNAS*, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
 #' @examples
 #' screen <- screen_outliers(Ozone ~ Wind + Temp, data = airquality)
 #' screen
@@ -47,51 +59,42 @@ screen_outliers <- function(x, data = NULL, threads = NULL, ...) {
 
   size <- dim(input$values)
   is_quick <- cpp_abod_plan(size[1], size[2], size[1], TRUE)$cycles < 2e10
-  fits$abod <- abod(input, method = if (is_quick) "exact" else "knn", threads = threads)
-  fits$parzen <- parzen(input, threads = threads)
-  fits$parzen_wide <- parzen(input, wide_bandwidth(fits$parzen, threads), threads = threads)
-  fits <- fits[intersect(c("abod", "parzen", "parzen_wide", "ransac"), names(fits))]
-  model <- list(fits = fits, typical = vapply(fits, function(fit) median_score(fit$score), 1))
-  score <- combined_score(relative_scores(model, lapply(fits, `[[`, "score")))
+  plain <- parzen(input, threads = threads)
+  input <- complete_input(input, least = 2)
+  summary <- column_summary(input$x, threads)
+  # Parzen has accepted the data, so a refusal here is about that member alone.
+  or_reason <- function(member) tryCatch(member, oddpoint_error = conditionMessage)
+  members <- list(
+    abod = or_reason(abod(input, method = if (is_quick) "exact" else "knn", threads = threads)),
+    parzen = plain,
+    core = core_density(input, plain, summary, threads),
+    ellipsoid = or_reason(consensus_ellipsoid(input, summary))
+  )
+  model <- list(
+    fits = c(Filter(is.list, members), fits),
+    left_out = unlist(Filter(is.character, members))
+  )
+  score <- combined_score(member_log_p(model, seq_len(size[1])))
   new_fit("screen", list(data = input$data, rows = size[1]), score, 1, model)
 }
 
-median_score <- function(score) cpp_quantiles(score[!is.na(score)], 0.5)
-
-# On columns scaled to their range, the typical distance to a tenth of the rows.
-wide_bandwidth <- function(fit, threads) {
-  x <- fit$x
-  range <- column_summary(x, threads)$range
-  range[range == 0] <- 1
-  distance <- run_core(
-    cpp_neighbor_distance,
-    x,
-    list(origin = x[1, ], factor = 1 / range),
-    0.1,
-    threads = threads
-  )
-  unname(range * max(distance, 1.5 * stats::median(fit$bandwidth / range)))
+member_log_p <- function(screen, rows) {
+  lapply(screen$fits, function(member) log_p_value(member, member$score[rows]))
 }
 
-relative_scores <- function(screen, scores) {
-  Map(
-    function(score, fit, typical) {
-      # The median row of a RANSAC fit can itself be an outlier.
-      if (inherits(fit, "oddpoint_ransac") || typical >= fit$cutoff) {
-        typical <- fit$cutoff - max(abs(fit$cutoff), 1e-300)
-      }
-      (score - typical) / (fit$cutoff - typical)
-    },
-    scores,
-    screen$fits,
-    screen$typical
-  )
+# The log of each member's weight over its p-value.
+weighted_evidence <- function(log_p) {
+  weights <- ifelse(names(log_p) == "core", length(log_p) - 1, 1)
+  Map(`-`, log(weights / sum(weights)), lapply(log_p, pmax, -.Machine$double.xmax))
 }
 
-combined_score <- function(relative) {
-  strongest <- do.call(pmax, unname(relative))
-  pmin(pmax((relative$parzen + relative$parzen_wide) / 2, 2 * strongest - 1), .Machine$double.xmax)
-}
+combined_score <- function(log_p) pmax(log_sum(weighted_evidence(log_p)), 0) / -log(default_alpha)
+
+#' @export
+log_p_value.oddpoint_screen <- function(fit, score) pmax(score, 0) * log(default_alpha)
+
+#' @export
+alpha_cutoff.oddpoint_screen <- function(fit, alpha) log(alpha) / log(default_alpha)
 
 screen_columns <- function(fit, scores) {
   c(scores, list(votes = Reduce(`+`, Map(is_flagged, fit$fits, scores))))
@@ -103,7 +106,7 @@ own_columns.oddpoint_screen <- function(fit) screen_columns(fit, lapply(fit$fits
 #' @export
 judge.oddpoint_screen <- function(fit, newdata, ...) {
   scores <- lapply(fit$fits, function(part) judge(part, newdata, ...)$score)
-  c(list(score = combined_score(relative_scores(fit, scores))), screen_columns(fit, scores))
+  c(list(score = combined_score(Map(log_p_value, fit$fits, scores))), screen_columns(fit, scores))
 }
 
 #' @export
@@ -132,18 +135,17 @@ overview.oddpoint_screen <- function(fit) {
     facts = c(
       Columns = column_list(fit$fits$parzen$x),
       Model = if (!is.null(fit$fits$ransac)) model_text(fit$fits$ransac),
-      Flags = toString(paste(methods$method, big_number(methods$outliers)))
+      Flags = toString(paste(methods$method, big_number(methods$outliers))),
+      `Left out` = if (length(fit$left_out) > 0) {
+        paste0(names(fit$left_out), ": ", fit$left_out, collapse = " ")
+      }
     )
   )
 }
 
 #' @export
 contributions.oddpoint_screen <- function(fit, rows) {
-  relative <- do.call(
-    cbind,
-    relative_scores(fit, lapply(fit$fits, function(part) part$score[rows]))
-  )
-  strongest <- max.col(relative, "first")
+  strongest <- max.col(do.call(cbind, weighted_evidence(member_log_p(fit, rows))), "first")
   found <- lapply(unique(strongest), function(i) contributions(fit$fits[[i]], rows[strongest == i]))
   names <- unique(unlist(lapply(found, column_names)))
   blame <- matrix(0, length(rows), length(names), dimnames = list(NULL, names))

@@ -34,8 +34,8 @@ generics::augment
 #'   for the fit that it found, but not to rule out a smaller consensus),
 #'   `"max_trials"` or `"textbook"`.
 #'
-#'   `augment()` has every row of the data, with `.score`, `.outlier`, and the
-#'   method's own columns such as `.fitted` and `.resid`. New rows without a
+#'   `augment()` has every row of the data, with `.score`, `.outlier`, `.p_value`
+#'   and the method's own columns such as `.fitted` and `.resid`. New rows without a
 #'   regression's response get only `.fitted`.
 #' @examples
 #' fit <- ransac(y ~ x, two_trends)

@@ -72,8 +72,8 @@ From inside a cloud of points, the others lie in all directions. From
 outside, they all lie the same way. \code{abod()} measures this for each row as
 the angle-based outlier factor (ABOF): the variance of the distance-weighted
 angles to all pairs of other rows. A small ABOF marks an outlier, and the
-score is \code{-log(abof)}. \code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags, and when
-the scores of rows that lie plainly apart are raised.
+score is \code{-log(abof)}. \code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags. Rows that
+lie together can hide each other; \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
 }
 \section{Definition}{
 
@@ -111,7 +111,7 @@ See \link{oddpoint_limits} for the largest sizes.
 }
 
 \examples{
-fit <- abod(~ Ozone + Wind + Temp, data = airquality)
+fit <- abod(state.x77)
 fit
 outlier_reasons(fit)
 plot(fit)

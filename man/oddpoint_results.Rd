@@ -26,8 +26,9 @@ outlier_rows(fit)
 \item{optional}{A logical, which is ignored.}
 }
 \value{
-\code{as.data.frame()} gives a data frame with \code{row}, \code{score}, \code{outlier}
-and the method's own columns. Incomplete rows are \code{NA}.
+\code{as.data.frame()} gives a data frame with \code{row}, \code{score}, \code{outlier},
+the method's own columns and \code{p_value}, the chance that an ordinary row
+scores as high. Incomplete rows are \code{NA}.
 
 \code{outlier_rows()} gives a data frame with your own columns, then \code{row} and
 \code{score}. Those two get a leading dot if your data already has such a column.

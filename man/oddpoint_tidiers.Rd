@@ -43,8 +43,8 @@ came to a \code{stop}: \code{"exhaustive"}, \code{"probability"}, \code{"budget"
 for the fit that it found, but not to rule out a smaller consensus),
 \code{"max_trials"} or \code{"textbook"}.
 
-\code{augment()} has every row of the data, with \code{.score}, \code{.outlier}, and the
-method's own columns such as \code{.fitted} and \code{.resid}. New rows without a
+\code{augment()} has every row of the data, with \code{.score}, \code{.outlier}, \code{.p_value}
+and the method's own columns such as \code{.fitted} and \code{.resid}. New rows without a
 regression's response get only \code{.fitted}.
 }
 \description{

@@ -41,7 +41,8 @@ numeric \code{bandwidth}, by the data's covariance.}
 
 \item{weights}{A numeric vector with a non-negative weight per row, or \code{NULL}.
 With a formula it may name a column of \code{data}. Rows of weight 0 are scored
-but add nothing to the density.}
+but add nothing to the density. If all weights are whole numbers, they
+count repeated rows.}
 
 \item{tolerance}{A number from 0 to 0.5: a guaranteed bound on the relative
 error of every row's density, far tail included. 0 asks for the full sum.}
@@ -65,8 +66,8 @@ the column \code{log_density}.
 Puts a small bump on every row and adds the bumps up. Rows where that sum is
 low are outliers, and the score is \code{-log(density)}. Each row is judged
 against the \emph{other} rows, since its own bump would hide how alone it is.
-\code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags, and when the scores of rows that
-lie plainly apart are raised.
+\code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags. Rows that lie together can hide
+each other; \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
 }
 \section{Definition}{
 
@@ -102,7 +103,7 @@ tenth of the way through the data.
 \item \code{"scott"} is the standard deviation times \code{n^(-1 / (d + 4))}, and
 \code{"silverman"} is that times \code{(4 / (d + 2))^(1 / (d + 4))}.
 \item \code{"sj"} is \code{\link[stats:bandwidth]{stats::bw.SJ()}} for each column, adjusted for the dimension. It
-ignores the sizes of \code{weights}.
+ignores the sizes of \code{weights} that are not counts.
 \item \code{"cv"} is the multiple of \code{"scott"} with the best leave-one-out likelihood,
 found on at most 4,000 rows.
 }

@@ -68,6 +68,8 @@ two columns.
 \item Any fit:
 \itemize{
 \item \code{"scores"}: each row's score, and the cutoff.
+\item \code{"tail"}: the share of rows that reach each score, against the fitted
+tail that gives the p-values.
 }
 }
 

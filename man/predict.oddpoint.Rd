@@ -20,8 +20,8 @@
 \item{newdata}{A data frame, matrix or vector, or \code{NULL}. Columns are matched
 by name, and by position only if either side has no names.}
 
-\item{type}{A string: \code{"score"}, \code{"outlier"}, or the method's own quantity,
-which is the default. That is \code{"abof"} for ABOD, \code{"density"} or
+\item{type}{A string: \code{"score"}, \code{"outlier"}, \code{"p_value"}, or the method's own
+quantity, which is the default. That is \code{"abof"} for ABOD, \code{"density"} or
 \code{"log_density"} for Parzen, and \code{"residual"} for a custom model.}
 
 \item{threads}{A whole number. \code{NULL} reads \code{options(oddpoint.threads)}, and
@@ -38,7 +38,14 @@ logical for \code{"outlier"}, and otherwise numeric.
 }
 \description{
 Without \code{newdata}, each training row is judged against the \emph{other} rows. With
-\code{newdata}, every training row counts.
+\code{newdata}, every training row counts towards a density or an ABOF.
+}
+\details{
+Scores, flags and p-values of new rows agree with those of the training rows.
+A copy of a training row gets that row's score. A row whose nearest training
+row has a p-value below 0.001 is scored without such rows, so an outlier does
+not vouch for its look-alikes. A row that changes a data frame's constant
+column gets the highest score there is.
 }
 \examples{
 fit <- parzen(faithful)

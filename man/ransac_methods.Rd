@@ -41,7 +41,7 @@
 \method{predict}{oddpoint_ransac}(
   object,
   newdata = NULL,
-  type = c("response", "score", "outlier"),
+  type = c("response", "score", "outlier", "p_value"),
   se.fit = FALSE,
   interval = c("none", "confidence", "prediction"),
   level = 0.95,
@@ -61,7 +61,7 @@
 \item{newdata}{A data frame or matrix, or \code{NULL} for every input row. For a
 score it must include the response, which is called \code{y} after \code{ransac(x, y)}.}
 
-\item{type}{A string: \code{"response"}, \code{"score"} or \code{"outlier"}.}
+\item{type}{A string: \code{"response"}, \code{"score"}, \code{"outlier"} or \code{"p_value"}.}
 
 \item{se.fit}{A logical: also return standard errors?}
 

@@ -18,7 +18,7 @@ ransac_trends(
 \method{predict}{oddpoint_trends}(
   object,
   newdata = NULL,
-  type = c("response", "trend", "score", "outlier"),
+  type = c("response", "trend", "score", "outlier", "p_value"),
   trend = NULL,
   ...
 )
@@ -48,7 +48,7 @@ otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores
 
 \item{newdata}{A data frame, or \code{NULL} for every input row.}
 
-\item{type}{A string: \code{"response"}, \code{"trend"}, \code{"score"} or \code{"outlier"}.}
+\item{type}{A string: \code{"response"}, \code{"trend"}, \code{"score"}, \code{"outlier"} or \code{"p_value"}.}
 
 \item{trend}{A whole number: the trend whose response is wanted. \code{NULL} takes
 each training row's nearest trend, and the first for new rows.}

@@ -20,29 +20,43 @@ otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores
 \value{
 A list of class \code{c("oddpoint_screen", "oddpoint")}, with each method's
 own fit in \verb{$fits}; see \link{oddpoint_results}. Its table has each method's own
-score under that method's name, and \code{votes}, the number that flag the row.
+score under that method's name, and \code{votes}, the number that flag the row
+on their own.
 }
 \description{
 One call gives each method's score, and a combined score and flag.
 }
 \details{
-The screen runs \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} with their defaults, and a second
-density estimate, \code{parzen_wide}, whose broader kernel follows each column's
-range. It sees far groups that a narrow kernel takes for clusters. With a
-two-sided formula it also runs \code{\link[=ransac]{ransac()}}, and the other methods use the
-formula's numeric variables. Where exact ABOD would take more than a few
-seconds, its nearest-neighbour form is used. The time is then that of two
-\code{\link[=parzen]{parzen()}} fits.
+Each member is blind to something that another sees:\tabular{lll}{
+   Member \tab What it is \tab What it sees \cr
+   \code{abod}, \code{parzen} \tab \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} with their defaults \tab Rows that are alone \cr
+   \code{core} \tab A Parzen density in which the thinnest fifth of the rows count a tenth, on \code{asinh()} of the robustly scaled columns \tab Rows that are odd in many columns, and loose groups \cr
+   \code{ellipsoid} \tab The squared Mahalanobis distance from the tightest 73\% of the rows \tab Groups of up to a quarter of the rows, and broken linear relations \cr
+   \code{ransac} \tab \code{\link[=ransac]{ransac()}}, given a two-sided formula \tab A broken stated relation \cr
+}
 
-Each method's score is rescaled to be 0 for the median row and 1 at its
-cutoff. The combined score is the mean of the two density scores, which rank
-ordinary rows most steadily. Any method that puts a row above 1/2 can raise
-that, to twice its score less 1. So the combined cutoff is 1, and a row is
-flagged exactly when at least one method flags it.
+
+The screen's p-value is the weighted harmonic mean of the members' p-values
+(Wilson, 2019), which stays valid although the members agree with each other.
+\code{core} ranks rows best, so it has half of the weight. The score is
+\code{log(p) / log(0.001)}, so the default cutoff is 1.
+
+A cluster with up to a quarter of the rows counts as outlying, unless the other
+rows form clusters too and it lies near them. Where such clusters are
+ordinary, use \code{\link[=parzen]{parzen()}}.
+
+A member that cannot run is left out, and the printout says why. The
+ellipsoid takes up to 500 columns and needs \code{5 (d + 1)} rows for \code{d} of them.
+Where exact ABOD would take more than a few seconds, its nearest-neighbour
+form is used. The time is then that of two \code{\link[=parzen]{parzen()}} fits.
 }
 \examples{
 screen <- screen_outliers(Ozone ~ Wind + Temp, data = airquality)
 screen
 outlier_rows(screen)
 plot(screen)
+}
+\references{
+Wilson, D. J. (2019). The harmonic mean p-value for combining
+dependent tests. \emph{PNAS}, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
 }

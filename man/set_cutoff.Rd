@@ -10,7 +10,9 @@ set_cutoff(
   score = NULL,
   density = NULL,
   contamination = NULL,
-  labels = NULL
+  labels = NULL,
+  alpha = NULL,
+  fdr = NULL
 )
 }
 \arguments{
@@ -29,34 +31,41 @@ flag. Tied scores stay together, so fewer may be flagged.}
 \item{labels}{A logical or 0/1 vector with a value for each input row: \code{TRUE}
 for a known anomaly, \code{NA} where unknown. The cutoff with the best F1 score
 is taken. Its precision and recall are shown by \code{print()} and \code{\link[=glance]{glance()}}.}
+
+\item{alpha}{A number between 0 and 1: rows with a lower p-value are flagged.}
+
+\item{fdr}{A number between 0 and 1: the share of the flags that may be false,
+on average, by the rule of Benjamini and Hochberg.}
 }
 \value{
 The fit, with the new cutoff in \verb{$cutoff}.
 }
 \description{
-Changes which rows are flagged, without refitting. Give exactly one of
-\code{score}, \code{density}, \code{contamination} and \code{labels}.
+Changes which rows are flagged, without refitting. Give exactly one rule. The
+result does not depend on any earlier call.
 }
-\section{The default cutoff}{
+\section{P-values and the default cutoff}{
 
-For \code{\link[=ransac]{ransac()}} it is the threshold. For \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} it is a fence
-on the scores, \code{q90 + c * (q90 - q50)}, from their quantiles after gross
-outliers are set aside. With \code{d} columns, \code{c} is \code{1.2 + 1 / d} for ABOD and
-\code{1.6 + 1.6 / sqrt(d)} for Parzen, and a little more for few rows. Clean data
-therefore gets about no flags, rather than a fixed share.
+Every row has a \code{p_value}: the chance that an ordinary row scores as high.
+\code{\link[=abod]{abod()}}, \code{\link[=parzen]{parzen()}} and \code{\link[=screen_outliers]{screen_outliers()}} flag a row when it is below
+0.001, so about 1 clean row in 1,000 is flagged by chance.
 
-Both methods can miss two kinds of plain outlier: rows that lie together and
-hide each other, and a row that breaks a tight relation between columns. So
-with \code{scale = TRUE} or \code{bandwidth = "auto"} (and equal weights), the fit also
-looks for rows, or groups of under 5\% of the rows, that a clear gap separates
-from the rest, measured across such relations as well as along the columns.
-If the fence would miss any of them, it is lowered. Where that would flag
-many other rows, their scores are instead raised to just above it; their
-\code{abof} and \code{log_density} stay as defined.
+The p-value is the share of the rows that score as high, or the value of a
+curve fitted to the upper tail if that is lower. The curve is a generalised
+Pareto tail for the top fifth of the distinct scores. It is fitted to the
+lowest 73\% of them first, and refitted with every row that it finds
+plausible until no more come. So outliers beyond a gap cannot fatten it.
+\code{plot(fit, type = "tail")} shows it. Small p-values are rough: the true
+chance at 0.001 can be several times higher, and far higher in a few dozen
+rows of skewed data.
+
+For \code{\link[=ransac]{ransac()}}, the p-value comes from the noise that the fit found, and the
+default cutoff is its threshold.
 }
 
 \examples{
 fit <- parzen(~ Ozone + Wind, data = airquality)
+set_cutoff(fit, alpha = 0.05)
 set_cutoff(fit, contamination = 0.05)
 set_cutoff(fit, density = 2e-5)
 set_cutoff(fit, labels = airquality$Ozone > 110)

@@ -186,33 +186,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_separation_limit
-double cpp_separation_limit(SEXP reference, SEXP x, const Rcpp::List& scaling, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_separation_limit(SEXP referenceSEXP, SEXP xSEXP, SEXP scalingSEXP, SEXP controlSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type reference(referenceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_separation_limit(reference, x, scaling, control));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_remoteness
-Rcpp::NumericVector cpp_remoteness(SEXP reference, SEXP x, const Rcpp::List& scaling, double floor, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_remoteness(SEXP referenceSEXP, SEXP xSEXP, SEXP scalingSEXP, SEXP floorSEXP, SEXP controlSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type reference(referenceSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
-    Rcpp::traits::input_parameter< double >::type floor(floorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_remoteness(reference, x, scaling, floor, control));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_transform
 Rcpp::NumericMatrix cpp_transform(SEXP x, const Rcpp::List& scaling, SEXP map);
 RcppExport SEXP _oddpoint_cpp_transform(SEXP xSEXP, SEXP scalingSEXP, SEXP mapSEXP) {
@@ -242,8 +215,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},
     {"_oddpoint_cpp_nearest_rows", (DL_FUNC) &_oddpoint_cpp_nearest_rows, 6},
-    {"_oddpoint_cpp_separation_limit", (DL_FUNC) &_oddpoint_cpp_separation_limit, 4},
-    {"_oddpoint_cpp_remoteness", (DL_FUNC) &_oddpoint_cpp_remoteness, 5},
     {"_oddpoint_cpp_transform", (DL_FUNC) &_oddpoint_cpp_transform, 3},
     {NULL, NULL, 0}
 };

@@ -6,7 +6,6 @@
 #include "core/columns/spread.h"
 #include "core/columns/transform.h"
 #include "core/neighbors/nearest.h"
-#include "core/neighbors/separation.h"
 
 using namespace oddpoint;
 using namespace oddpoint::glue;
@@ -94,21 +93,6 @@ Rcpp::NumericVector cpp_nearest_rows(SEXP x, SEXP queries, const Rcpp::List& sca
   std::transform(rows.column(0), rows.column(rows.cols()), numbers.begin(),
                  [](double row) { return row + 1; });
   return numbers;
-}
-
-// [[Rcpp::export(rng = false)]]
-double cpp_separation_limit(SEXP reference, SEXP x, const Rcpp::List& scaling,
-                            const Rcpp::List& control) {
-  Runner runner = make_runner(control);
-  return separation_limit(as_scaled(reference, scaling), as_scaled(x, scaling), runner);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_remoteness(SEXP reference, SEXP x, const Rcpp::List& scaling, double floor,
-                                   const Rcpp::List& control) {
-  Runner runner = make_runner(control);
-  return to_numeric(
-      remoteness(as_scaled(reference, scaling), as_scaled(x, scaling), floor, runner));
 }
 
 // The scaled matrix times `map`.

@@ -6,7 +6,7 @@
 
 #include "core/abod/abod.h"
 #include "core/columns/spread.h"
-#include "core/neighbors/separation.h"
+#include "core/neighbors/nearest.h"
 #include "core/parzen/kernels.h"
 #include "core/parzen/parzen.h"
 #include "core/ransac/regression.h"
@@ -50,7 +50,8 @@ Buffer answers(Index threads) {
   keep(abod::exact(angles, true, runner));
   for (const ColumnSummary& column : summarise_columns(wide.view().raw, runner))
     all.push_back(column.spread);
-  keep(remoteness(Points(200, 2).view(), flat.view(), 2, runner));
+  const Matrix nearest = nearest_rows(Points(200, 2).view(), flat.view(), {2}, 1, runner);
+  all.insert(all.end(), nearest.column(0), nearest.column(1));
 
   const Points deep(4000, 8);
   for (const Points* points : {&flat, &deep}) {

@@ -29,10 +29,11 @@ direct_log_density <- function(
   rows = seq_len(nrow(queries %||% x))
 ) {
   columns <- t(x)
+  own_copies <- pmax(weights - 1, 0) * all(weights == round(weights))
   vapply(
     rows,
     function(i) {
-      w <- if (is.null(queries)) replace(weights, i, 0) else weights
+      w <- if (is.null(queries)) replace(weights, i, own_copies[i]) else weights
       terms <- log(w) - colSums(((columns - (queries %||% x)[i, ]) / h)^2) / 2
       max(terms) +
         log(sum(exp(terms - max(terms))) / sum(w)) -

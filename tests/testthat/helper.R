@@ -79,3 +79,5 @@ fit_circle <- function(points) {
   b <- qr.solve(cbind(2 * points, 1), rowSums(points^2))
   c(b[1:2], sqrt(b[3] + sum(b[1:2]^2)))
 }
+
+detectors <- list(abod = abod, parzen = parzen, screen = screen_outliers)

@@ -32,6 +32,8 @@ views <- function() {
     "parzen many" = list(parzen(state.x77), columns = c("Area", "Income")),
     scores = list(pair, "scores"),
     "compressed scores" = list(parzen(c(precip, far = 900)), "scores"),
+    tail = list(parzen(quakes), "tail"),
+    "noise tail" = list(line, "tail"),
     agreement = list(screen),
     "screen data" = list(screen, "data"),
     styled = list(

@@ -96,6 +96,9 @@ check_answers <- function(fit, data) {
   expect_output(print(list(tidy(fit), summary(fit))), "Scores")
   plot(fit)
   plot(fit, type = "scores")
+  plot(fit, type = "tail")
+  expect_true(all(table$p_value[scored] >= 0 & table$p_value[scored] <= 1))
+  expect_false(anyNA(c(set_cutoff(fit, alpha = 0.05)$cutoff, set_cutoff(fit, fdr = 0.05)$cutoff)))
   if (inherits(fit, "oddpoint_parzen")) {
     expect_true(all(is.finite(as.matrix(simulate(fit, 3)))))
   }
@@ -104,7 +107,7 @@ check_answers <- function(fit, data) {
     centred <- sweep(fit$x, 2, apply(fit$x, 2, median))
     expect_logs(
       table$log_density[rows],
-      direct_log_density(centred, fit$bandwidth, NULL, fit$weights),
+      direct_log_density(centred, fit$bandwidth, NULL, fit$counts),
       1e-6
     )
   }

@@ -14,9 +14,9 @@ test_that("a row off the relation between two columns gets those two as its reas
       parzen(data, metric = "mahalanobis"),
       screen_outliers(data)
     )) {
-      reasons <- outlier_reasons(fit)
-      expect_setequal(reasons$column[reasons$row == 1], c("height", "weight"))
+      expect_setequal(outlier_reasons(fit, 1)$column, c("height", "weight"))
     }
+    expect_true(1 %in% flagged(screen_outliers(data)))
   }
 })
 

@@ -40,7 +40,7 @@ test_that("every fit answers in the same grammar, with incomplete rows in their 
 test_that("airquality keeps its 153 rows", {
   fit <- parzen(airquality)
   expect_identical(is.na(scores(fit)), !complete.cases(airquality))
-  expect_identical(rownames(outlier_rows(fit))[1], "117")
+  expect_identical(rownames(outlier_rows(set_cutoff(fit, alpha = 0.05)))[1], "117")
 })
 
 test_that("results never overwrite the user's columns", {
@@ -77,8 +77,14 @@ for (version in seq_len(format_version)) {
     for (name in names(stored$fits)) {
       fit <- stored$fits[[name]]
       expected <- stored$answers[[name]]
-      expect_equal(as.data.frame(fit), expected$table)
-      expect_equal(scores(fit, stored$new), expected$scores)
+      table <- as.data.frame(fit)
+      expect_equal(table[names(expected$table)], expected$table)
+      expect_identical(is.na(table$p_value), is.na(table$score))
+      # New rows are judged by today's rules, which differ for these fits of format 1.
+      if (version > 1 || !inherits(fit, paste0("oddpoint_", names(detectors)))) {
+        expect_equal(scores(fit, stored$new), expected$scores)
+      }
+      expect_identical(is.na(scores(fit, stored$new)), is.na(expected$scores))
       expect_equal(outlier_reasons(fit), expected$reasons)
       expect_equal(glance(fit), expected$glance)
       expect_equal(tidy(fit), expected$tidy)

@@ -1,14 +1,61 @@
-test_that("the screen holds each method's own score, and flags what any of them flags", {
+test_that("the screen holds each method's own score, and the harmonic mean of their p-values", {
   screen <- screen_outliers(Ozone ~ Wind + Temp + factor(Month), airquality)
   table <- as.data.frame(screen)
   expect_identical(table$abod, scores(abod(~ Ozone + Wind + Temp, airquality)))
   expect_identical(table$parzen, scores(parzen(~ Ozone + Wind + Temp, airquality)))
   expect_identical(table$ransac, scores(screen$fits$ransac))
-  expect_identical(table$outlier, table$votes > 0)
+  p <- vapply(screen$fits, predict, double(153), type = "p_value")
+  expect_equal(table$p_value, drop(8 / (1 / p) %*% c(1, 1, 4, 1, 1)))
+  expect_identical(table$outlier, table$p_value < 0.001)
   expect_identical(is.na(table$score), is.na(airquality$Ozone))
-  expect_identical(tidy(screen)$method, c("abod", "parzen", "parzen_wide", "ransac"))
+  expect_identical(tidy(screen)$method, c("abod", "parzen", "core", "ellipsoid", "ransac"))
   new <- data.frame(Ozone = c(30, 400, NA), Wind = 10, Temp = 75, Month = 6)
   expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, NA))
+})
+
+expect_found <- function(data, rows, spare) {
+  found <- flagged(screen_outliers(data))
+  expect_true(all(rows %in% found))
+  expect_lte(length(found), length(rows) + spare)
+}
+
+test_that("it finds the classic groups that hide each other", {
+  skip_if_not_installed("robustbase")
+  skip_if_not_installed("MASS")
+  expect_found(robustbase::hbk[1:3], 1:14, 1)
+  expect_found(robustbase::starsCYG, c(11, 20, 30, 34), 3)
+  expect_found(log(MASS::Animals), c(6, 16, 26), 2)
+})
+
+test_that("it finds a quarter of the rows in one group, but not one of several clusters", {
+  set.seed(1)
+  for (d in c(2, 5, 20)) {
+    expect_found(rbind(normal(100, d) / 3 + 10 / sqrt(d), normal(300, d)), 1:100, 4)
+    expect_found(normal(1000, d) + 5 * normal(5, d)[sample(5, 1000, TRUE), ], integer(), 10)
+  }
+})
+
+test_that("it finds a broken total, in fitted and in new rows", {
+  set.seed(1)
+  parts <- rbind(0, normal(499, 8))
+  x <- cbind(parts, rowSums(parts) + c(2, rnorm(499, sd = 0.01)))
+  expect_found(x, 1, 5)
+  new <- cbind(matrix(0.1, 2, 8), c(0.8, 2))
+  expect_identical(predict(screen_outliers(x), new, type = "outlier"), c(FALSE, TRUE))
+})
+
+test_that("the ellipsoid's distances are each row's from the other rows", {
+  set.seed(2)
+  z <- normal(30, 3)
+  expected <- vapply(1:30, function(i) mahalanobis(z[i, ], colMeans(z[-i, ]), cov(z[-i, ])), 1)
+  expect_equal(squared_distances(ellipsoid_of(z, 1:30, 0), z, 1:30), expected, tolerance = 1e-6)
+})
+
+test_that("a member that cannot run is left out, with the reason", {
+  binary <- screen_outliers(rep(0:1, c(94, 6)))
+  expect_length(flagged(binary), 0)
+  expect_output(print(binary), "abod: Angles need")
+  expect_output(print(screen_outliers(mtcars)), "ellipsoid: It needs 60")
 })
 
 test_that("it says once what it left out", {

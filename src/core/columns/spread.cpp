@@ -1,10 +1,10 @@
 #include "core/columns/spread.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
-#include "core/random.h"
 
 namespace oddpoint {
 namespace {
@@ -125,11 +125,24 @@ Rows representative_rows(const ScaledView& points, Index count) {
   const Index rows = points.rows();
   if (count >= rows) count = rows;
   Buffer keys(rows, 0.0);
-  Random direction(0, 0);
   for (Index col = 0; col < points.cols(); ++col) {
-    columns::kernels().subtract_column(points.raw.column(col), rows, points.origin[col],
-                                       points.factor[col] * (0.5 + direction.uniform()),
-                                       keys.data());
+    const double* values = points.raw.column(col);
+    const double origin = points.origin[col];
+    const double factor = points.factor[col];
+    // Each column's own lean and size break the ties between rows that mirror each other.
+    double lean = 0;
+    double size = 0;
+    for (Index row = 0; row < rows; ++row) {
+      const double near = std::min(std::max((values[row] - origin) * factor, -1.0), 1.0);
+      lean += near;
+      size += std::abs(near);
+    }
+    lean /= static_cast<double>(rows);
+    const double weight = 1 + size / static_cast<double>(rows);
+    for (Index row = 0; row < rows; ++row) {
+      const double offset = (values[row] - origin) * factor - lean;
+      keys[row] += weight * offset * offset;
+    }
   }
   std::vector<Index> ranks(count);
   for (Index i = 0; i < count; ++i) ranks[i] = (2 * i + 1) * rows / (2 * count);

@@ -18,8 +18,8 @@ ColumnSummary summarise_column(const double* values, Index count);
 
 std::vector<ColumnSummary> summarise_columns(MatrixView data, Runner& runner);
 
-// Up to `count` rows at even steps through the data's order along a fixed oblique direction. They
-// cover the data like a random sample, but depend on no seed and not on the order of the rows.
+// Up to `count` rows at even steps from the data's centre outwards. They cover the data like a
+// random sample, but depend on no seed, nor on the order of rows or the order and signs of columns.
 Rows representative_rows(const ScaledView& points, Index count);
 
 }  // namespace oddpoint

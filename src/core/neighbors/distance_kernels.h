@@ -141,13 +141,6 @@ ODDPOINT_TARGET inline std::uint32_t box_gaps(Metric metric, Index dim, const do
   return with_metric(metric, BoxGaps{dim, tile, box, reach, gaps});
 }
 
-ODDPOINT_TARGET inline Index count_within(const double* distances, Index rows, double reach) {
-  Vec count{};
-  for (Index at = 0; at < rows; at += kLanes)
-    count += load(distances + at) <= reach ? splat(1) : Vec{};
-  return static_cast<Index>(sum_lanes(count));
-}
-
 // Lists the positions whose distance is at most `reach`, and returns how many there are.
 ODDPOINT_TARGET inline Index find_within(const double* distances, Index rows, double reach,
                                          Row* found) {

@@ -2,4 +2,4 @@
 
 #include "core/neighbors/distance_kernels.h"
 
-constexpr Kernels kTable = {distances, box_gaps, count_within, find_within};
+constexpr Kernels kTable = {distances, box_gaps, find_within};

@@ -30,7 +30,6 @@ struct Kernels {
   void (*distances)(const DistanceJob& job);
   std::uint32_t (*box_gaps)(Metric metric, Index dim, const double* tile, const double* box,
                             const double* reach, double* gaps);
-  Index (*count_within)(const double* distances, Index rows, double reach);
   Index (*find_within)(const double* distances, Index rows, double reach, Row* found);
 };
 

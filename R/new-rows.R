@@ -1,0 +1,76 @@
+# Scoring new rows so that they get the verdicts that the fitted rows got.
+
+# `score(queries, kept)` gives a list of the score and the method's own columns,
+# from the training rows `kept`, or from all. `scaling` measures nearness, and is
+# NULL if flagged rows have no part in the model. Incomplete rows get NA. Unless a
+# `verdict` is wanted, only the own columns are to be used.
+score_new_rows <- function(fit, newdata, score, scaling, threads = NULL, verdict = TRUE, ...) {
+  values <- read_new_rows(fit$recipe, newdata)
+  used <- complete_rows(list(values))
+  queries <- take_rows(values, used)
+  if (nrow(queries) == 0) {
+    return(lapply(c(list(score = NULL), own_columns(fit)), function(column) {
+      rep(NA_real_, nrow(values))
+    }))
+  }
+  largest <- cpp_largest_magnitude(queries)
+  columns <- if (largest < 1e60 || largest / 1e60 <= cpp_largest_magnitude(fit$x)) score(queries)
+  if (is.null(columns) || anyNA(columns$score)) {
+    refuse_largest_value(fit, values)
+  }
+  if (verdict) {
+    columns$score <- consistent_scores(fit, queries, columns$score, score, scaling, threads)
+    # Such a row has left the space that the fit describes, so its density is 0.
+    departed <- take_rows(leaves_constants(fit$recipe, newdata, nrow(values)), used)
+    columns$score[departed] <- .Machine$double.xmax
+  }
+  lapply(columns, restore_rows, used, nrow(values))
+}
+
+# A row must not vouch for itself, nor a flagged row for its look-alikes. So a
+# copy of a training row gets that row's score, and a row whose nearest training
+# row is flagged by default is scored without the flagged rows.
+consistent_scores <- function(fit, queries, scores, score, scaling, threads) {
+  fitted <- take_rows(fit$score, fit$used)
+  original <- match_rows(queries, fit$x)
+  ordinary <- fitted <= alpha_cutoff(fit, default_alpha)
+  fresh <- which(is.na(original))
+  if (length(fresh) > 0 && !all(ordinary) && !is.null(scaling)) {
+    nearest <- run_core(
+      cpp_nearest_rows,
+      fit$x,
+      queries[fresh, , drop = FALSE],
+      scaling,
+      2,
+      1,
+      threads = threads
+    )
+    suspects <- fresh[which(!ordinary[nearest])]
+    if (length(suspects) > 0) {
+      scores[suspects] <- score(queries[suspects, , drop = FALSE], which(ordinary))$score
+    }
+  }
+  ifelse(is.na(original), scores, fitted[original])
+}
+
+# As match(), for the rows of two matrices. Most rows differ in their first column.
+match_rows <- function(queries, x) {
+  rows <- which(x[, 1] %in% queries[, 1])
+  group <- cpp_row_groups(rbind(queries, x[rows, , drop = FALSE]), no_scaling(ncol(x)))
+  asked <- seq_len(nrow(queries))
+  rows[match(group[asked], group[-asked])]
+}
+
+refuse_largest_value <- function(fit, values) {
+  cell <- arrayInd(which.max(abs(values)), dim(values))
+  abort(
+    "Column ",
+    ticked(column_names(fit$x, cell[2])),
+    " of `newdata` has a value too large to compute with: row ",
+    cell[1],
+    " is ",
+    format(values[cell]),
+    ".",
+    hint = "Set it to NA if it stands for a missing value."
+  )
+}

@@ -1,0 +1,32 @@
+# What each kind of fit says about the chance of a score.
+
+# The log of the chance that an ordinary row scores as high as `score`.
+log_p_value <- function(fit, score) UseMethod("log_p_value")
+
+# The score above which the p-value is below `alpha`.
+alpha_cutoff <- function(fit, alpha) UseMethod("alpha_cutoff")
+
+# A fit that gets its p-values and its default cutoff from the tail of its scores.
+new_tail_fit <- function(method, input, score, model, tail = fit_tail(score)) {
+  new_fit(method, input, score, tail_cutoff(tail, default_alpha), c(model, list(tail = tail)))
+}
+
+# Format 1 stored no tail.
+tail_of <- function(fit) fit[["tail"]] %||% fit_tail(fit$score)
+
+#' @export
+log_p_value.oddpoint <- function(fit, score) tail_log_p(tail_of(fit), score)
+
+#' @export
+alpha_cutoff.oddpoint <- function(fit, alpha) tail_cutoff(tail_of(fit), alpha)
+
+# The rule of Benjamini and Hochberg (1995). It flags nothing if no row passes,
+# and then a new row must do what the first flag would have had to.
+fdr_cutoff <- function(fit, fdr) {
+  score <- fit$score[!is.na(fit$score)]
+  passing <- sum(stats::p.adjust(exp(log_p_value(fit, score)), "BH") <= fdr)
+  if (passing == 0) {
+    return(max(score, alpha_cutoff(fit, fdr / length(score))))
+  }
+  share_cutoff(score, passing / length(score))$cutoff
+}

@@ -1,0 +1,70 @@
+# P-values of RANSAC fits, from the noise that the search found.
+
+# The log chance of a rescaled residual beyond `score`, on either side. Without
+# a `noise`, it is normal with the spread of the `inlying` scores.
+noise_log_p <- function(noise, score, inlying) {
+  if (is.null(noise)) {
+    sd <- sqrt(sum(inlying^2) / max(length(inlying), 1))
+    noise <- list(mode = 0, scales = c(sd, sd), tail_freedom = Inf, reach = c(1, 1))
+  }
+  scales <- pmax(noise$scales, .Machine$double.xmin)
+  # The log chance of lying more than `distance` from the mode towards `side`.
+  beyond <- function(distance, side) {
+    half <- function(z, side) {
+      log(2 * scales[side] / sum(scales)) + stats::pt(-z, noise$tail_freedom, log.p = TRUE)
+    }
+    log_p <- half(pmax(distance, 0) / scales[side], side)
+    behind <- which(distance < 0)
+    log_p[behind] <- log1p(-exp(half(-distance[behind] / scales[3 - side], 3 - side)))
+    log_p
+  }
+  sides <- list(
+    beyond(score * noise$reach[1] + noise$mode, 1),
+    beyond(score * noise$reach[2] - noise$mode, 2)
+  )
+  pmin(log_sum(sides), 0)
+}
+
+# log(exp(a) + exp(b) + ...) for a list of vectors, without underflow.
+log_sum <- function(terms) {
+  top <- pmax(do.call(pmax, unname(terms)), -.Machine$double.xmax)
+  top + log(Reduce(`+`, lapply(terms, function(term) exp(term - top))))
+}
+
+#' @export
+log_p_value.oddpoint_ransac <- function(fit, score) {
+  noise_log_p(fit[["noise"]], score, fit$score[which(fit$score <= fit$threshold)])
+}
+
+#' @export
+log_p_value.oddpoint_custom <- log_p_value.oddpoint_ransac
+
+# An ordinary row comes from each trend in proportion to that trend's rows.
+#' @export
+log_p_value.oddpoint_trends <- function(fit, score) {
+  fitted <- take_rows(fit$score, fit$used)
+  on_trend <- fitted <= 1
+  pmin(
+    log_sum(lapply(seq_along(fit$thresholds), function(i) {
+      own <- fitted[on_trend & fit$nearest == i] * fit$thresholds[i]
+      log(length(own) / sum(on_trend)) +
+        noise_log_p(fit$trend_noise[[i]], score * fit$thresholds[i], own)
+    })),
+    0
+  )
+}
+
+#' @export
+alpha_cutoff.oddpoint_ransac <- function(fit, alpha) {
+  excess <- function(log_score) {
+    max(log_p_value(fit, exp(log_score)), 2 * log(alpha) - 1) - log(alpha)
+  }
+  limits <- log(c(.Machine$double.xmin, .Machine$double.xmax / 4))
+  if (excess(limits[1]) <= 0) 0 else exp(stats::uniroot(excess, limits, tol = 1e-12)$root)
+}
+
+#' @export
+alpha_cutoff.oddpoint_custom <- alpha_cutoff.oddpoint_ransac
+
+#' @export
+alpha_cutoff.oddpoint_trends <- alpha_cutoff.oddpoint_ransac

@@ -1,0 +1,53 @@
+# Whether p-values mean what they say: fit 2,000 clean rows, and score fresh ones.
+#
+#   Rscript bench/p-values.R
+source("bench/common.R")
+library(oddpoint)
+
+cells <- function(draw) function(n, d) matrix(as.double(draw(n * d)), n)
+clusters <- function(count) {
+  function(n, d) {
+    centres <- 5 * cells(rnorm)(count, d)
+    cells(rnorm)(n, d) + centres[sample(count, n, TRUE), , drop = FALSE]
+  }
+}
+kinds <- list(
+  normal = cells(rnorm),
+  "log-normal" = cells(rlnorm),
+  t3 = cells(function(n) rt(n, 3)),
+  "3 clusters" = clusters(3),
+  "5 clusters" = clusters(5),
+  counts = cells(function(n) rpois(n, 2)),
+  ratings = cells(function(n) sample(5, n, TRUE, c(1, 2, 4, 8, 5))),
+  "one-hot" = function(n, d) cbind(rnorm(n), diag(d + 1)[sample(d + 1, n, TRUE, (d + 1):1), ]),
+  rounded = cells(function(n) round(rnorm(n), 1)),
+  plateau = function(n, d) cells(rnorm)(n, d) * rbinom(n, 1, 0.4),
+  "mostly zeros" = cells(function(n) rlnorm(n) * rbinom(n, 1, 0.1))
+)
+detectors <- list(abod = abod, parzen = parzen, screen = screen_outliers)
+
+# Percent of fresh rows below 0.01 and 0.001, and of fitted rows flagged.
+rates <- function(draw, cols, detect) {
+  x <- draw(6000, cols)
+  fit <- detect(x[1:2000, , drop = FALSE])
+  p <- predict(fit, x[-(1:2000), , drop = FALSE], type = "p_value")
+  100 * c(mean(p < 0.01), mean(p < 0.001), mean(predict(fit, type = "outlier")))
+}
+
+summary_row <- function(kind, method) {
+  set.seed(1)
+  found <- vapply(
+    c(1, 2, 3, 5, 10, 20),
+    function(cols) rowMeans(replicate(5, rates(kinds[[kind]], cols, detectors[[method]]))),
+    double(3)
+  )
+  data.frame(
+    Data = kind,
+    Method = method,
+    "p < 0.01" = sprintf("%.1f to %.1f", min(found[1, ]), max(found[1, ])),
+    "p < 0.001" = sprintf("%.2f", max(found[2, ])),
+    Flagged = sprintf("%.2f", max(found[3, ])),
+    check.names = FALSE
+  )
+}
+print_table(do.call(rbind, Map(summary_row, rep(names(kinds), each = 3), names(detectors))))
