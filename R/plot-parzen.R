@@ -90,7 +90,9 @@ draw_contours <- function(fit, look, multiple, ..., with_cutoff = TRUE) {
       ...
     )
   }
-  if (!(max(density) > min(density) && is.finite(max(density)))) {
+  # A column can be too narrow for its digits to hold a grid.
+  has_grid <- !anyDuplicated(x) && !anyDuplicated(y)
+  if (!(has_grid && max(density) > min(density) && is.finite(max(density)))) {
     return(FALSE)
   }
   contour(seq(0.1, 0.9, by = 0.2), col = ink$fit)

@@ -113,7 +113,7 @@ score_axis <- function(score, cutoff) {
   unit <- cutoff - middle
   top <- max(score, na.rm = TRUE)
   if (!(is.finite(unit) && unit > 0 && top > middle + 15 * unit)) {
-    return(list(place = identity, title = "Score", style = "s"))
+    return(list(place = function(value) pmin(value, 1e300), title = "Score", style = "s"))
   }
   place <- function(value) asinh(pmin((value - middle) / unit, 1e300))
   ticks <- middle + unit * sinh(seq(0, place(top), length.out = 6))

@@ -4,12 +4,15 @@
 #'
 #' Each member is blind to something that another sees:
 #'
-#' | Member | What it is | What it sees |
-#' |---|---|---|
-#' | `abod`, `parzen` | [abod()] and [parzen()] with their defaults | Rows that are alone |
-#' | `core` | A Parzen density in which the thinnest fifth of the rows count a tenth, on `asinh()` of the robustly scaled columns | Rows that are odd in many columns, and loose groups |
-#' | `ellipsoid` | The squared Mahalanobis distance from the tightest 73% of the rows | Groups of up to a quarter of the rows, and broken linear relations |
-#' | `ransac` | [ransac()], given a two-sided formula | A broken stated relation |
+#' * `abod` and `parzen`, with their defaults, see rows that are alone.
+#' * `core` sees loose groups, and rows that are odd in many columns. It is a
+#'   Parzen density on `asinh()` of the robustly scaled columns, in which the
+#'   fifth of the rows with the lowest density count a tenth.
+#' * `ellipsoid` sees groups of up to a quarter of the rows, and broken linear
+#'   relations. It is the squared Mahalanobis distance from the tightest 73% of
+#'   the rows and those that they find ordinary.
+#' * `ransac` runs given a two-sided formula, and sees where that is broken. The
+#'   other members then use the formula's numeric variables.
 #'
 #' The screen's p-value is the weighted harmonic mean of the members' p-values
 #' (Wilson, 2019), which stays valid although the members agree with each other.

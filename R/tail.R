@@ -128,6 +128,7 @@ tail_cutoff <- function(tail, alpha) {
   above <- sum(seq_len(size) / size < alpha)
   min(
     unstraighten(pareto_quantile(tail, alpha), tail$knee),
-    if (above > 0) tail$scores[size - above] + tie_width
+    # Clear of that row and its ties.
+    if (above > 0) tail$scores[size - above] + 2 * tie_width
   )
 }

@@ -27,14 +27,18 @@ on their own.
 One call gives each method's score, and a combined score and flag.
 }
 \details{
-Each member is blind to something that another sees:\tabular{lll}{
-   Member \tab What it is \tab What it sees \cr
-   \code{abod}, \code{parzen} \tab \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} with their defaults \tab Rows that are alone \cr
-   \code{core} \tab A Parzen density in which the thinnest fifth of the rows count a tenth, on \code{asinh()} of the robustly scaled columns \tab Rows that are odd in many columns, and loose groups \cr
-   \code{ellipsoid} \tab The squared Mahalanobis distance from the tightest 73\% of the rows \tab Groups of up to a quarter of the rows, and broken linear relations \cr
-   \code{ransac} \tab \code{\link[=ransac]{ransac()}}, given a two-sided formula \tab A broken stated relation \cr
+Each member is blind to something that another sees:
+\itemize{
+\item \code{abod} and \code{parzen}, with their defaults, see rows that are alone.
+\item \code{core} sees loose groups, and rows that are odd in many columns. It is a
+Parzen density on \code{asinh()} of the robustly scaled columns, in which the
+fifth of the rows with the lowest density count a tenth.
+\item \code{ellipsoid} sees groups of up to a quarter of the rows, and broken linear
+relations. It is the squared Mahalanobis distance from the tightest 73\% of
+the rows and those that they find ordinary.
+\item \code{ransac} runs given a two-sided formula, and sees where that is broken. The
+other members then use the formula's numeric variables.
 }
-
 
 The screen's p-value is the weighted harmonic mean of the members' p-values
 (Wilson, 2019), which stays valid although the members agree with each other.
