@@ -14,6 +14,7 @@ core_density <- function(input, plain, summary, threads) {
   model$geometry <- c(parzen_geometry(model), list(compression = compression))
   model$x <- input$x
   score <- take_rows(plain$score, plain$used)
+  # At least two rows keep their full weight.
   edge <- max(cpp_quantiles(score, c(1 / (length(score) - 1), 1 - tail_share)))
   model$weights <- ifelse(score <= edge + tie_width, 1, fringe_weight)
   # With this floor, the step in weight cannot by itself take a row from the

@@ -79,3 +79,13 @@ test_that("the defaults rank real anomalies better than the peers' do", {
   expect_gte(mean(found["parzen", ]), 0.75)
   expect_gt(mean(found["score", ]), mean(peers$pyod_iforest))
 })
+
+test_that("two to five rows can be screened", {
+  for (rows in 2:5) {
+    expect_length(scores(screen_outliers(seq_len(rows)^2)), rows)
+  }
+  expect_equal(
+    cpp_quantiles(cars$dist, c(1, 0.8, 0.1)),
+    unname(quantile(cars$dist, c(1, 0.8, 0.1)))
+  )
+})

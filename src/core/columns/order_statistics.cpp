@@ -98,10 +98,11 @@ std::vector<double> quantiles(const double* values, Index count,
   std::vector<Index> ranks;
   for (const double probability : probabilities) {
     const auto below = static_cast<Index>(place(probability));
-    for (const Index rank : {below, std::min(below + 1, count - 1)}) {
-      if (ranks.empty() || rank > ranks.back()) ranks.push_back(rank);
-    }
+    ranks.push_back(below);
+    ranks.push_back(std::min(below + 1, count - 1));
   }
+  std::sort(ranks.begin(), ranks.end());
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
   const Rows positions = positions_at_ranks(values, count, ranks);
 
   std::vector<double> result;
