@@ -30,9 +30,11 @@ run_tests() {
 # Builds tools/core_check.cpp with this compiler command.
 build_core() {
   rm -rf "$scratch/objects" && mkdir "$scratch/objects"
-  find "$PWD/src/core" "$PWD/tools/core_check.cpp" -name '*.cpp' -print0 |
-    (src=$PWD/src && cd "$scratch/objects" &&
-      xargs -0 -P2 -n4 "$@" -std=gnu++17 -O2 -Wall -Wextra -Werror -I"$src" -isystem "$eigen" -c)
+  # Several folders have a kernels.cpp, so each object is named after its whole path.
+  find src/core tools/core_check.cpp -name '*.cpp' |
+    awk '{ name = $0; gsub("/", "-", name); print $0, "-o", name ".o" }' |
+    (root=$PWD && cd "$scratch/objects" && ln -s "$root/src" "$root/tools" . &&
+      xargs -P2 -L1 "$@" -std=gnu++17 -O2 -Wall -Wextra -Werror -Isrc -isystem "$eigen" -c)
   "$@" -pthread "$scratch"/objects/*.o -o "$scratch/core_check.exe"
 }
 
