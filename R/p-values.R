@@ -30,3 +30,9 @@ fdr_cutoff <- function(fit, fdr) {
   }
   share_cutoff(score, passing / length(score))$cutoff
 }
+
+# log(exp(a) + exp(b) + ...) for a list of vectors, without underflow.
+log_sum <- function(terms) {
+  top <- pmax(do.call(pmax, unname(terms)), -.Machine$double.xmax)
+  top + log(Reduce(`+`, lapply(terms, function(term) exp(term - top))))
+}

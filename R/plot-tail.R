@@ -44,6 +44,7 @@ fitted_quantile <- function(fit, p) {
   if (is.null(tail)) {
     alpha_cutoff(fit, p)
   } else {
+    # Just past the start, where the curve begins.
     unstraighten(pareto_quantile(tail, 0.99 * p), tail$knee)
   }
 }

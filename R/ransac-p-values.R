@@ -25,12 +25,6 @@ noise_log_p <- function(noise, score, inlying) {
   pmin(log_sum(sides), 0)
 }
 
-# log(exp(a) + exp(b) + ...) for a list of vectors, without underflow.
-log_sum <- function(terms) {
-  top <- pmax(do.call(pmax, unname(terms)), -.Machine$double.xmax)
-  top + log(Reduce(`+`, lapply(terms, function(term) exp(term - top))))
-}
-
 #' @export
 log_p_value.oddpoint_ransac <- function(fit, score) {
   noise_log_p(fit[["noise"]], score, fit$score[which(fit$score <= fit$threshold)])
