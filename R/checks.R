@@ -63,21 +63,14 @@ check_choice <- function(value, name, choices) {
   if (identical(value, choices)) {
     return(choices[1])
   }
-  found <- if (is.character(value) && length(value) == 1) pmatch(value, choices)
-  if (length(found) == 0 || is.na(found)) {
-    abort(
-      "`",
-      name,
-      "` must be ",
-      enumerate(quoted(choices), "or"),
-      ", not ",
-      describe(value),
-      "."
-    )
+  if (!rlang::is_string(value)) {
+    abort("`", name, "` must be ", enumerate(quoted(choices), "or"), ", not ", describe(value), ".")
   }
-  choices[found]
+  found <- pmatch(value, choices)
+  if (is.na(found)) with_context(rlang::arg_match0(value, choices, name)) else choices[found]
 }
 
+# Unlike rlang::check_dots_empty(), this suggests the argument that was meant.
 check_no_dots <- function(...) {
   if (...length() == 0) {
     return(invisible())

@@ -2,26 +2,20 @@
 # so braces or percent signs in a column's name stay as they are.
 
 abort <- function(..., hint = NULL) {
-  text <- paste(c(paste0(...), hint), collapse = "\n")
-  stop(errorCondition(text, class = "oddpoint_error"))
+  rlang::abort(with_hint(paste0(...), hint), "oddpoint_error", call = NULL)
 }
 
-warn <- function(..., hint = NULL) {
-  text <- paste(c(paste0(...), hint), collapse = "\n")
-  warning(warningCondition(text, class = "oddpoint_warning"))
-}
+warn <- function(..., hint = NULL) rlang::warn(with_hint(paste0(...), hint), "oddpoint_warning")
 
-inform <- function(...) {
-  note <- simpleMessage(paste0(..., "\n"))
-  class(note) <- c("oddpoint_message", class(note))
-  message(note)
-}
+inform <- function(...) rlang::inform(paste0(...), "oddpoint_message")
 
-# Gives an error from R's own machinery our class and some context.
-with_context <- function(expr, context) {
+with_hint <- function(text, hint) paste(c(text, hint), collapse = "\n")
+
+# Gives an error from other code our class and some context.
+with_context <- function(expr, context = NULL) {
   withCallingHandlers(expr, error = function(error) {
     if (!inherits(error, "oddpoint_error")) {
-      abort(context, ": ", conditionMessage(error))
+      abort(paste(c(context, conditionMessage(error)), collapse = ": "))
     }
   })
 }
@@ -44,7 +38,7 @@ enumerate <- function(items, last = "and", most = 8) {
 big_number <- function(x) format(x, big.mark = ",", scientific = FALSE, trim = TRUE)
 
 counted <- function(count, noun) {
-  paste0(big_number(count), " ", noun, if (count != 1) "s")
+  as.character(cli::pluralize("{big_number(count)} {noun}{cli::qty(min(count, 2))}{?s}"))
 }
 
 describe <- function(value) {
@@ -60,5 +54,3 @@ describe <- function(value) {
     format(value)
   }
 }
-
-`%||%` <- function(value, fallback) if (is.null(value)) fallback else value

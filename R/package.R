@@ -1,4 +1,5 @@
 #' @keywords internal
+#' @importFrom rlang %||%
 #' @useDynLib oddpoint, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom stats coef confint deviance df.residual fitted formula

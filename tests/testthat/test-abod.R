@@ -170,7 +170,7 @@ test_that("duplicates and grids give finite scores, with the far row first", {
 })
 
 test_that("bad arguments are named", {
-  expect_refusal(abod(cars, method = "fast"), "`method` must be \"exact\", \"knn\" or \"sample\"")
+  expect_refusal(abod(cars, method = "fast"), "`method` must be one of \"exact\", \"knn\"")
   expect_refusal(abod(cars, k = 5), "`k` has no effect")
   expect_refusal(abod(cars, "knn", k = 50), "`k` must be a whole number .*at most 49")
   expect_refusal(abod(cars, gamma = 1), "`gamma` has no effect")

@@ -61,7 +61,7 @@ test_that("columns that cannot be used are named once", {
     messages,
     paste(
       "Left out `name` (text), `group` (factor), `day` (date),",
-      "`same` (constant) and `empty` (all missing).\n"
+      "`same` (constant) and `empty` (all missing)."
     )
   )
   expect_identical(scores(fit), scores(parzen(plain)))

@@ -1,26 +1,16 @@
-// Eigen must stay out of the instruction levels' files: they would share its weak symbols, and a
-// narrow processor could be handed wide code.
 #include "core/ransac/triangle.h"
 
-#include <Eigen/Core>
 #include <Eigen/Jacobi>
 #include <algorithm>
+
+#include "core/eigen_maps.h"
 
 namespace oddpoint::ransac {
 namespace {
 
-using Map = Eigen::Map<Eigen::MatrixXd>;
-using ConstMap = Eigen::Map<const Eigen::MatrixXd>;
-
-Eigen::Index signed_size(Index size) { return static_cast<Eigen::Index>(size); }
-
-Map map(Matrix& matrix) {
-  return {matrix.column(0), signed_size(matrix.rows()), signed_size(matrix.cols())};
-}
-
 void back_substitute(const Matrix& r, Index size, double* values) {
   Eigen::Map<Eigen::VectorXd> vector(values, signed_size(size));
-  vector = ConstMap(r.column(0), signed_size(r.rows()), signed_size(r.cols()))
+  vector = map(r.view())
                .topLeftCorner(vector.size(), vector.size())
                .triangularView<Eigen::Upper>()
                .solve(vector);
@@ -30,7 +20,7 @@ void back_substitute(const Matrix& r, Index size, double* values) {
 
 // Rotations keep the kept columns triangular as others drop out.
 Triangle::Triangle(Matrix r, const std::vector<double>& noise) : r_(std::move(r)) {
-  Map work = map(r_);
+  auto work = map(r_);
   for (Eigen::Index col = 0; col + 1 < work.cols(); ++col) {
     const Eigen::Index rank = signed_size(kept_.size());
     const double unexplained = work.col(col).segment(rank, col + 1 - rank).norm();

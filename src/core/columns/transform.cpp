@@ -1,0 +1,24 @@
+#include "core/columns/transform.h"
+
+#include <algorithm>
+
+#include "core/eigen_maps.h"
+
+namespace oddpoint {
+
+void multiply(const ScaledView& points, MatrixView weights, double* out) {
+  // The rows are scaled a cache-sized run at a time, so the data is never copied whole.
+  constexpr Eigen::Index kRun = 512;
+  const auto raw = map(points.raw);
+  const Eigen::Map<const Eigen::RowVectorXd> origin(points.origin, raw.cols());
+  const Eigen::Map<const Eigen::VectorXd> factor(points.factor, raw.cols());
+  Eigen::Map<Eigen::MatrixXd> product(out, raw.rows(), signed_size(weights.cols));
+  Eigen::MatrixXd run;
+  for (Eigen::Index first = 0; first < raw.rows(); first += kRun) {
+    const Eigen::Index count = std::min(kRun, raw.rows() - first);
+    run = (raw.middleRows(first, count).rowwise() - origin) * factor.asDiagonal();
+    product.middleRows(first, count).noalias() = run * map(weights);
+  }
+}
+
+}  // namespace oddpoint
