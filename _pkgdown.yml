@@ -16,7 +16,7 @@ reference:
   - title: More RANSAC
     contents: [ransac_methods, ransac_trends, ransac_custom, ransac_trials]
   - title: Data
-    contents: [oddpoint_input, oddpoint_limits, two_trends]
+    contents: [oddpoint_input, oddpoint_groups, oddpoint_limits, two_trends]
 
 articles:
   - title: Start here

@@ -29,6 +29,38 @@ cpp_ransac_custom <- function(functions, settings, control) {
     .Call(`_oddpoint_cpp_ransac_custom`, functions, settings, control)
 }
 
+cpp_fit_margins <- function(x, scaling, rules, control) {
+    .Call(`_oddpoint_cpp_fit_margins`, x, scaling, rules, control)
+}
+
+cpp_normal_scores <- function(x, margins) {
+    .Call(`_oddpoint_cpp_normal_scores`, x, margins)
+}
+
+cpp_stretch <- function(x, expected, margins) {
+    .Call(`_oddpoint_cpp_stretch`, x, expected, margins)
+}
+
+cpp_worst_cells <- function(x, scaling, margins, control) {
+    .Call(`_oddpoint_cpp_worst_cells`, x, scaling, margins, control)
+}
+
+cpp_place_rows <- function(ellipsoid, job, wanted, control) {
+    .Call(`_oddpoint_cpp_place_rows`, ellipsoid, job, wanted, control)
+}
+
+cpp_unseen_covariance <- function(ellipsoid, x, scaling, control) {
+    .Call(`_oddpoint_cpp_unseen_covariance`, ellipsoid, x, scaling, control)
+}
+
+cpp_compress <- function(x, scaling, donors, control) {
+    .Call(`_oddpoint_cpp_compress`, x, scaling, donors, control)
+}
+
+cpp_harmonic_mean <- function(log_p, weights) {
+    .Call(`_oddpoint_cpp_harmonic_mean`, log_p, weights)
+}
+
 cpp_levels <- function() {
     .Call(`_oddpoint_cpp_levels`)
 }
@@ -45,8 +77,8 @@ cpp_quantiles <- function(values, probabilities) {
     .Call(`_oddpoint_cpp_quantiles`, values, probabilities)
 }
 
-cpp_summarise_columns <- function(x, control) {
-    .Call(`_oddpoint_cpp_summarise_columns`, x, control)
+cpp_summarise_columns <- function(x, has_gaps, control) {
+    .Call(`_oddpoint_cpp_summarise_columns`, x, has_gaps, control)
 }
 
 cpp_representative_rows <- function(x, scaling, count) {

@@ -13,7 +13,7 @@ judge.oddpoint_abod <- function(fit, newdata, threads = NULL, distribute = FALSE
     score <- abod_scores(model, queries, threads, distribute)
     list(score = score, abof = exp(-score))
   }
-  score_new_rows(fit, newdata, score, fit$scaling, threads, ...)
+  score_new_rows(fit, newdata, score, threads, ...)
 }
 
 # The model of the training rows `kept` alone.
@@ -40,7 +40,7 @@ overview.oddpoint_abod <- function(fit) {
   list(
     title = "Angle-based outlier detection",
     facts = c(
-      Columns = column_list(fit$x),
+      column_facts(fit),
       Method = toString(c(
         method,
         paste(fit$variant, "variant"),
@@ -54,7 +54,7 @@ overview.oddpoint_abod <- function(fit) {
 #' @export
 settings.oddpoint_abod <- function(fit) {
   list(
-    columns = ncol(fit$x),
+    columns = max(variable_of(fit$recipe, fit$x)),
     method = fit$method,
     k = fit[["k"]] %||% NA_real_,
     variant = fit$variant,
@@ -64,17 +64,20 @@ settings.oddpoint_abod <- function(fit) {
 
 #' @export
 parts.oddpoint_abod <- function(fit) {
-  data.frame(term = column_names(fit$x), scale = fit$unit / fit$scaling$factor)
+  first <- !duplicated(variable_of(fit$recipe, fit$x))
+  data.frame(term = column_names(fit$x)[first], scale = (fit$unit / fit$scaling$factor)[first])
 }
 
 #' @export
-contributions.oddpoint_abod <- function(fit, rows) {
+nearness.oddpoint_abod <- function(fit) fit$scaling
+
+#' @export
+column_gaps.oddpoint_abod <- function(fit, queries) {
   # A row enters the angles with weight w |u|^2.
   power <- c(kriegel = 3, unweighted = 2, cosine = 0)[[fit$variant]]
-  gaps <- gaps_to_ordinary(fit, fit$x, rows, fit$scaling, 2, function(distance) {
+  gaps_to(ordinary_rows(fit), queries, fit$scaling, 2, function(distance) {
     (distance[, 1] / distance)^power
   })
-  gaps^2
 }
 
 #' @export

@@ -21,6 +21,9 @@
 #' Copies of A are left out. A variance of exactly 0 is reported at the level of
 #' rounding error, so every score is finite.
 #'
+#' A factor or text column that a formula names becomes a column of 0 and 1 for
+#' each level. With `scale`, rows of different levels are 4 spreads apart.
+#'
 #' @section Methods and their cost:
 #' For `n` rows and `d` columns:
 #'
@@ -60,6 +63,8 @@
 #' @param sample_size A whole number up to 5,000: the rows that `"sample"` draws.
 #' @param distribute A logical. `TRUE` splits the rows over the workers of the
 #'   current [future::plan()]; see `vignette("large-data")`.
+#' @param by A character vector that names grouping columns, or `NULL`. Each row
+#'   is then judged within its group; see [oddpoint_groups].
 #' @param ... For a formula, the other arguments. Anything else is an error.
 #' @return A list of class `c("oddpoint_abod", "oddpoint")`. See
 #'   [oddpoint_results] for what it answers; its table has the column `abof`.
@@ -76,7 +81,7 @@
 #' # Local angles only, for data with many rows
 #' abod(quakes, method = "knn", k = 20)
 #' @export
-abod <- function(x, ...) UseMethod("abod")
+abod <- function(x, ...) UseMethod("abod", formula_or_first(x, ...))
 
 #' @rdname abod
 #' @export
@@ -92,6 +97,7 @@ abod.default <- function(
   gamma = NULL,
   sample_size = 500,
   distribute = FALSE,
+  by = NULL,
   ...
 ) {
   check_no_dots(...)
@@ -104,10 +110,21 @@ abod.default <- function(
   )
   check_count(sample_size, "sample_size", 2, 5000)
   check_flag(distribute, "distribute")
-  if (model$method == "exact") {
+  if (model$method == "exact" && length(group_names(x, by)) == 0) {
     check_exact_size(NROW(x), 1, model)
   }
-  input <- complete_input(read_input(x), least = 4)
+  input <- read_input(x, by = by)
+  fit_one <- function(input, rows = NULL) {
+    measure_angles(model, input, k, gamma, sample_size, threads, distribute)
+  }
+  if (length(input$by) > 0) fit_groups("abod", input, fit_one) else fit_one(input)
+}
+
+# Two levels lie as far apart as the two ends of an ordinary scaled column.
+level_distance <- 4
+
+measure_angles <- function(model, input, k, gamma, sample_size, threads, distribute) {
+  input <- complete_input(input, least = 4)
   model$x <- input$x
   rows <- nrow(input$x)
   if (model$method == "exact") {
@@ -117,6 +134,11 @@ abod.default <- function(
 
   model["k"] <- list(neighbour_count(k, rows, model$method))
   summary <- if (model$scale || model$kernel == "rbf") column_summary(model$x, threads)
+  if (model$scale && length(input$recipe$levels) > 0) {
+    dummy <- is_dummy(input$recipe, model$x)
+    summary$centre[dummy] <- 0
+    summary$spread[dummy] <- sqrt(2) / level_distance
+  }
   model <- c(model, abod_geometry(model, summary, gamma))
   model$sample <- if (model$method == "sample") draw_sample(model, sample_size) else integer()
   score <- abod_scores(model, NULL, threads, distribute)
@@ -126,7 +148,12 @@ abod.default <- function(
 
 #' @rdname abod
 #' @export
-abod.formula <- function(x, data = NULL, ...) abod.default(read_formula(x, data), ...)
+abod.formula <- function(x, data = NULL, ..., by = NULL) {
+  abod.default(
+    if (inherits(x, "formula")) read_formula(x, data, by) else read_formula(data, x, by),
+    ...
+  )
+}
 
 abod_variants <- c("kriegel", "unweighted", "cosine")
 abod_kernels <- c("linear", "polynomial", "rbf")

@@ -69,6 +69,9 @@ set_cutoff <- function(
   if (length(given) != 1) {
     abort("Give exactly one of `score`, `density`, `contamination`, `labels`, `alpha` and `fdr`.")
   }
+  if (inherits(fit, "oddpoint_grouped")) {
+    return(set_group_cutoffs(fit, given))
+  }
   rule <- switch(
     names(given),
     score = list(cutoff = check_number(score, "score")),

@@ -20,7 +20,11 @@ column_kind <- function(column) {
 
 is_category <- function(kind) kind %in% c("factor", "text")
 
-is_quantity <- function(kind) kind %in% c("number", "date", "date-time", "duration")
+quantity_kinds <- c("number", "date", "date-time", "duration")
+
+all_kinds <- c(quantity_kinds, "factor", "text")
+
+is_quantity <- function(kind) kind %in% quantity_kinds
 
 as_plain_numbers <- function(column) {
   if (!is.object(column)) {
@@ -64,7 +68,7 @@ check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
     return(invisible())
   }
   values <- utils::head(unique(as.character(column)), 5000)
-  cells <- trimws(iconv(enc2utf8(values), "UTF-8", "UTF-8", sub = "?"), whitespace = "[\\h\\v]")
+  cells <- clean_text(values)
   blank <- is.na(cells) | cells == ""
   missing <- grepl(written_missing, cells, ignore.case = TRUE, perl = TRUE)
   clean <- !is.na(suppressWarnings(as.double(cells)))
@@ -75,7 +79,10 @@ check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
   }
   comma <- numeric & grepl("\\d,\\d", cells)
   is_few <- length(values) <= max(12, sqrt(length(column))) && 2 * length(values) <= length(column)
-  is_deliberate <- is.factor(column) && all(clean | blank)
+  # A factor of numbers, some with a letter as in "207a", was made to label things.
+  is_deliberate <- is.factor(column) &&
+    any(clean) &&
+    all(clean | blank | grepl("^(\\d+[a-z]|[a-z]\\d+)$", cells, ignore.case = TRUE))
   if (is_deliberate || (may_be_levels && is_few && !any(missing | comma))) {
     return(invisible())
   }
@@ -111,52 +118,4 @@ number_cure <- function(cell, position, missing, comma, clean) {
   } else {
     "Remove the units, separators or stray text, then use as.numeric()."
   }
-}
-
-counts_rows <- function(values) {
-  rows <- length(values)
-  rows >= 5 &&
-    isTRUE(values[rows] - values[1] == rows - 1) &&
-    values[1] == round(values[1]) &&
-    isTRUE(all(diff(values) == 1))
-}
-
-# Spreadsheets count days from 1900.
-is_serial_date <- function(values, name) {
-  grepl("date|day", name, ignore.case = TRUE, useBytes = TRUE) &&
-    all(values > 2e4 & values < 6e4, na.rm = TRUE)
-}
-
-ends_in_total <- function(values) {
-  last <- values[length(values)]
-  length(values) >= 5 &&
-    isTRUE(abs(last) > 2 * abs(values[1])) &&
-    abs(sum(as.double(values), na.rm = TRUE) / last - 2) < 1e-6
-}
-
-# Sentences about what is used although it may not be data.
-doubts_about <- function(columns) {
-  plain <- columns[!vapply(columns, is.object, NA)]
-  point_out <- function(which, doubt) {
-    if (any(which) && length(columns) > 1) {
-      paste0(
-        "Column ",
-        enumerate(ticked(names(plain)[which])),
-        " ",
-        doubt,
-        ". It is used; remove it if it is not a measurement."
-      )
-    }
-  }
-  totals <- vapply(plain, function(column) isTRUE(ends_in_total(column)), NA)
-  c(
-    point_out(vapply(plain, counts_rows, NA), "only counts the rows"),
-    point_out(
-      as.logical(.mapply(is_serial_date, list(plain, names(plain)), NULL)),
-      "looks like spreadsheet dates"
-    ),
-    if (2 * sum(totals) > length(plain)) {
-      "The last row is the sum of the others. It is used; remove it if it is a total."
-    }
-  )
 }

@@ -12,6 +12,13 @@ model_frame <- function(formula, data, name = "data") {
       for (column in intersect(all.vars(formula), names(data))) {
         if (is.character(data[[column]])) check_not_numbers(data[[column]], column)
       }
+      missing <- Filter(
+        function(name) is_absent(name, formula),
+        setdiff(all.vars(formula), c(".", names(data)))
+      )
+      if (is.list(data) && length(missing) > 0) {
+        refuse_missing_columns(missing, data, name)
+      }
       abort("The formula could not be evaluated in `", name, "`: ", conditionMessage(error))
     }
   )
@@ -27,6 +34,34 @@ model_frame <- function(formula, data, name = "data") {
     )
   }
   frame
+}
+
+# A name such as `time` or `length` finds a function, which is no variable.
+is_absent <- function(name, formula) {
+  value <- get0(name, environment(formula) %||% baseenv())
+  is.null(value) || is.function(value)
+}
+
+# A formula's own variables get this one doubt.
+note_total_row <- function(formula, data) {
+  names <- if ("." %in% all.vars(formula)) {
+    names(data)
+  } else {
+    intersect(all.vars(formula), names(data))
+  }
+  doubt <- if (is.data.frame(data)) doubt_about_total(.subset(data, names))
+  if (!is.null(doubt)) inform(doubt)
+}
+
+# The argument that decides the method: the formula, if a pipe has put the data before it.
+formula_or_first <- function(x, ...) {
+  unnamed <- match("", c(...names() %||% character(...length()), ""))
+  is_table <- is.list(x) || is.matrix(x)
+  if (is_table && unnamed <= ...length() && inherits(...elt(unnamed), "formula")) {
+    ...elt(unnamed)
+  } else {
+    x
+  }
 }
 
 # Arithmetic on these classes would round or refuse, so they go in as doubles.
@@ -72,36 +107,64 @@ terms_for <- function(terms, which) {
   narrowed
 }
 
-# The formula's counterpart to read_input(). With `numeric_only`, categories
-# are passed over, as they are for a dot.
-read_formula <- function(formula, data, numeric_only = FALSE) {
-  if (length(formula) == 3 && !numeric_only) {
+# The formula's counterpart to read_input(). A dot brings in the kinds of column that
+# the reader `takes`. Only a reader of whole tables accepts a response.
+read_formula <- function(formula, data, by = NULL, takes = quantity_kinds) {
+  is_whole <- "factor" %in% takes
+  if (length(formula) == 3 && !is_whole) {
     abort(
       "The formula must be one-sided, like `~ a + b`.",
       hint = "To model a response, use ransac() or screen_outliers()."
     )
   }
+  by <- group_names(data, by)
   data <- formula_data(data)
+  if (length(by) > 0) {
+    if (!is.data.frame(data)) {
+      abort("`by` needs a data frame as `data`.")
+    }
+    check_has_columns(data, by, "data")
+  }
   frame <- model_frame(formula, data)
   columns <- as.list(frame)[used_variables(frame)]
+  columns <- columns[!names(columns) %in% by]
   if (length(columns) == 0) {
     abort("The formula names no column.")
   }
   if (nrow(frame) == 0) {
     abort("`data` has no rows.")
   }
-  if (numeric_only) {
-    columns <- columns[is_quantity(vapply(columns, column_kind, ""))]
+  # With a dot, R's terms list every column, so the named ones come from the formula itself.
+  is_dotted <- "." %in%
+    all.vars(formula) &
+    names(columns) %in% setdiff(names(data), all.vars(formula))
+  named <- names(columns)[!is_dotted]
+  is_label <- vapply(
+    columns,
+    function(column) is_category(column_kind(column)) && NCOL(column) == 1,
+    NA
+  )
+  if (is_whole) {
+    columns <- usable_columns(columns, "data", takes, named)
+  } else if ("." %in% all.vars(formula)) {
+    labels <- columns[is_label & !is_dotted]
+    columns <- usable_columns(columns[!is_label | is_dotted], "data", takes)
+    columns[names(labels)] <- labels
+  } else {
+    note_total_row(formula, data)
   }
-  if ("." %in% all.vars(formula)) {
-    columns <- usable_columns(columns, "data", allow_dates = TRUE)
+  for (name in intersect(named, names(columns))) {
+    if (!is_label[[name]]) {
+      check_quantity(columns[[name]], name)
+    } else if (name %in% names(data)) {
+      check_not_numbers(columns[[name]], name, may_be_levels = TRUE)
+    }
   }
-  for (name in names(columns)) {
-    check_quantity(columns[[name]], name)
-  }
-  terms <- terms_for(attr(frame, "terms"), match(names(columns), names(frame)))
-  input <- input_from_columns(columns, own_data(data, frame), terms)
-  input$recipe$variables <- row_variables(terms, data, nrow(frame))
+  input <- input_from_columns(columns, own_data(data, frame), by, takes)
+  input$formula <- formula
+  input$source <- data
+  input$recipe$terms <- terms_for(attr(frame, "terms"), match(names(columns), names(frame)))
+  input$recipe$variables <- row_variables(input$recipe$terms, data, nrow(frame))
   input
 }
 

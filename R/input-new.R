@@ -1,15 +1,9 @@
 # New rows, brought into the shape of the training rows.
 
-check_has_columns <- function(present, needed) {
-  missing <- setdiff(needed, present)
+check_has_columns <- function(data, needed, name = "newdata") {
+  missing <- setdiff(needed, distinct_names(as.character(colnames(data))))
   if (length(missing) > 0) {
-    abort(
-      "`newdata` lacks the column",
-      if (length(missing) > 1) "s",
-      " ",
-      enumerate(ticked(missing)),
-      "."
-    )
+    refuse_missing_columns(missing, data, name)
   }
 }
 
@@ -38,15 +32,54 @@ new_frame <- function(terms, variables, newdata) {
     newdata <- stats::setNames(list2DF(list(newdata)), variables)
   }
   newdata <- as.data.frame(as_table(newdata, "newdata"))
-  check_has_columns(distinct_names(names(newdata)), intersect(variables, all.vars(terms)))
+  check_has_columns(newdata, intersect(variables, all.vars(terms)))
   model_frame(terms, newdata, "newdata")
 }
 
-# The matrix of doubles that `recipe` describes, with all rows of `newdata`.
-read_new_rows <- function(recipe, newdata) {
-  if (!is.null(recipe$terms)) {
-    newdata <- new_frame(recipe$terms, recipe$variables, newdata)
+# The table that `recipe` describes, with all rows of `newdata`. Its `departures`
+# are the columns in which a row has a value that no fitted row had: a new level,
+# or a change to a constant. Each has its `value`, and says which rows have `departed`.
+read_new_table <- function(recipe, newdata) {
+  if (inherits(newdata, "oddpoint_table")) {
+    return(newdata)
   }
+  data <- if (is.null(recipe$terms)) newdata else new_frame(recipe$terms, recipe$variables, newdata)
+  categories <- list()
+  if (length(recipe$levels) > 0) {
+    data <- as_frame(as_table(data, "newdata"))
+    check_has_columns(data, names(recipe$levels))
+    found <- match(names(recipe$levels), distinct_names(names(data)))
+    categories <- stats::setNames(
+      Map(as_category, .subset(data, found), recipe$levels),
+      names(recipe$levels)
+    )
+  }
+  new_levels <- Map(
+    function(category, known) {
+      list(value = category, departed = as.integer(category) > length(known))
+    },
+    categories,
+    recipe$levels
+  )
+  departures <- Filter(
+    function(found) any(found$departed, na.rm = TRUE),
+    c(new_levels, changed_constants(recipe, newdata))
+  )
+  structure(
+    list(values = read_new_numbers(recipe, data), categories = categories, departures = departures),
+    class = "oddpoint_table"
+  )
+}
+
+has_departed <- function(table, rows = seq_len(nrow(table$values))) {
+  Reduce(
+    `|`,
+    lapply(table$departures, function(found) found$departed[rows] %in% TRUE),
+    logical(length(rows))
+  )
+}
+
+read_new_numbers <- function(recipe, newdata) {
   is_one_row <- is.atomic(newdata) && is.null(dim(newdata)) && recipe$width > 1
   data <- as_table(if (is_one_row) t(newdata) else newdata, "newdata")
   if (is.null(recipe$names) || is.null(colnames(data))) {
@@ -55,7 +88,7 @@ read_new_rows <- function(recipe, newdata) {
 
   names <- distinct_names(colnames(data))
   needed <- recipe$names[setdiff(seq_along(recipe$names), recipe$dropped)]
-  check_has_columns(names, needed)
+  check_has_columns(data, needed)
   found <- match(needed, names)
   if (is.matrix(data)) {
     return(if (identical(found, seq_along(names))) data else data[, found, drop = FALSE])
@@ -94,15 +127,21 @@ check_width <- function(found, width) {
   }
 }
 
-# For each of the `rows`, whether it changes a column that was left out as constant.
-leaves_constants <- function(recipe, newdata, rows) {
-  departed <- logical(rows)
-  for (name in intersect(names(recipe$constants), colnames(newdata))) {
+changed_constants <- function(recipe, newdata) {
+  names <- intersect(names(recipe$constants), colnames(newdata))
+  lapply(stats::setNames(names, names), function(name) {
     column <- if (is.matrix(newdata)) newdata[, name] else newdata[[name]]
-    if (is_quantity(column_kind(column))) {
-      changes <- as.matrix(as_plain_numbers(column) != recipe$constants[[name]])
-      departed <- departed | rowSums(changes, na.rm = TRUE) > 0
+    constant <- recipe$constants[[name]]
+    if (is.character(constant)) {
+      value <- as_category(column, constant)
+      list(value = value, expected = 1, departed = as.integer(value) > 1)
+    } else if (is_quantity(column_kind(column))) {
+      value <- as.matrix(as_plain_numbers(column))
+      list(
+        value = value[, 1],
+        expected = constant,
+        departed = rowSums(value != constant, na.rm = TRUE) > 0
+      )
     }
-  }
-  departed
+  })
 }

@@ -40,8 +40,12 @@ as_table <- function(x, name) {
   if (is.null(x) || length(dim(x)) > 2 || inherits(x, "dist") || !is_quantity(column_kind(x))) {
     reject_table(x, name)
   }
+  times <- if (stats::is.ts(x)) stats::tsp(x)
   x <- as_plain_numbers(x)
-  if (is.matrix(x)) x else matrix(x, dimnames = if (!is.null(names(x))) list(names(x), NULL))
+  if (!is.matrix(x)) {
+    x <- matrix(x, dimnames = if (!is.null(names(x))) list(names(x), NULL))
+  }
+  if (is.null(times)) x else structure(x, times = times)
 }
 
 is_list_of_columns <- function(x) {
@@ -82,22 +86,25 @@ bind_columns <- function(columns, rows) {
     labels[[j]] <- paste0(labels[[j]], ".", colnames(columns[[j]]) %||% seq_len(ncol(columns[[j]])))
   }
   labels <- unlist(labels, use.names = FALSE)
-  values <- unlist(columns, use.names = FALSE)
+  values <- unlist(columns, use.names = FALSE) %||% double()
   dim(values) <- c(rows, length(labels))
   dimnames(values) <- list(NULL, labels)
   values
 }
 
-# Why a column cannot be used, or "" if it can.
-exclusion <- function(column, name, allow_dates) {
+# Why a column cannot be used, or "" if it can. A reader `takes` some kinds of column.
+exclusion <- function(column, name, takes) {
   kind <- column_kind(column)
   if (is_category(kind)) {
-    check_not_numbers(column, name)
+    check_not_numbers(column, name, may_be_levels = is.factor(column) || kind %in% takes)
   }
-  if (kind != "number" && !(allow_dates && is_quantity(kind))) {
+  if (!kind %in% takes || (is_category(kind) && NCOL(column) != 1)) {
     return(kind)
   }
-  values <- as_plain_numbers(column)
+  if (is_category(kind) && !has_few_levels(column)) {
+    return("identifier or free text")
+  }
+  values <- if (is_category(kind)) as.integer(as_category(column)) else as_plain_numbers(column)
   if (anyNA(values)) {
     values <- values[!is.na(values)]
   }
@@ -105,27 +112,45 @@ exclusion <- function(column, name, allow_dates) {
     return("all missing")
   }
   ends_agree <- values[1] == values[length(values)] && is.finite(values[1])
-  if (ends_agree && length(values) > 1 && all(values == values[1])) "constant" else ""
+  if (ends_agree && NROW(column) > 1 && all(values == values[1])) "constant" else ""
 }
 
-# Keeps the usable columns, and says once what became of the others.
-usable_columns <- function(columns, name, allow_dates = FALSE) {
-  reasons <- as.character(Map(exclusion, columns, names(columns), allow_dates))
+# Keeps the usable columns, and says once what became of the others. A reader that
+# takes categories reads the whole table, and so also looks for numeric identifiers.
+usable_columns <- function(columns, name, takes, named = character()) {
+  is_whole <- "factor" %in% takes
+  if (is_whole) {
+    is_flag <- vapply(columns, function(column) is.logical(column) && is.null(dim(column)), NA)
+    columns[is_flag] <- lapply(columns[is_flag], function(column) as_category(as.vector(column)))
+  }
+  reasons <- as.character(Map(exclusion, columns, names(columns), list(takes)))
+  for (j in which(is_whole & reasons == "" & !names(columns) %in% named & length(columns) > 1)) {
+    if (
+      is.numeric(columns[[j]]) &&
+        isTRUE(is_numeric_identifier(as_plain_numbers(columns[[j]]), names(columns)[j]))
+    ) {
+      reasons[j] <- "identifier"
+    }
+  }
   left_out <- sprintf("`%s` (%s)", names(columns)[reasons != ""], reasons[reasons != ""])
-  if (all(reasons != "")) {
-    unsplit <- length(columns) == 1 &&
-      any(grepl("[;\t|]", utils::head(columns[[1]]), useBytes = TRUE))
+  if (all(reasons != "") || !is.null(separator_hint(columns))) {
     abort(
       "`",
       name,
-      "` has no numeric column that varies",
+      "` has no ",
+      if (is_whole) "usable" else "numeric",
+      " column that varies",
       if (length(left_out) > 0) paste0(": ", enumerate(left_out)),
       ".",
-      hint = if (unsplit) "Its cells hold separators. Read the file with the right `sep`."
+      hint = separator_hint(columns)
     )
   }
   constants <- lapply(columns[reasons == "constant"], function(column) {
-    mean(range(as_plain_numbers(column), na.rm = TRUE))
+    if (is_category(column_kind(column))) {
+      levels(as_category(column))
+    } else {
+      mean(range(as_plain_numbers(column), na.rm = TRUE))
+    }
   })
   columns <- structure(columns[reasons == ""], constants = if (length(constants) > 0) constants)
   notes <- c(
@@ -138,24 +163,30 @@ usable_columns <- function(columns, name, allow_dates = FALSE) {
   columns
 }
 
-# Returns a list of `values` (all rows), `data` (the user's own table) and
-# `recipe`, which read_new_rows() follows.
-read_input <- function(x, name = "x") {
+# Returns a table of `values` and `categories` with all rows, the user's own `data`,
+# the names `by` of its groups, and a `recipe`, which read_new_table() follows.
+read_input <- function(x, name = "x", by = NULL, takes = "number") {
   if (inherits(x, "oddpoint_input")) {
     return(x)
   }
+  by <- group_names(x, by)
   data <- as_table(x, name)
   if (nrow(data) == 0) {
     abort("`", name, "` has no rows.")
   }
+  if (length(by) > 0) {
+    data <- as_frame(data)
+    check_has_columns(data, by, name)
+  }
   if (is.data.frame(data)) {
     columns <- stats::setNames(.subset(data, seq_along(data)), distinct_names(names(data)))
-    return(input_from_columns(usable_columns(columns, name), data))
+    columns <- usable_columns(columns[!names(columns) %in% by], name, takes)
+    return(input_from_columns(columns, data, by, takes))
   }
   if (ncol(data) == 0) {
     abort("`", name, "` has no columns.")
   }
-  values <- data
+  values <- if (is.null(attr(data, "times"))) data else structure(data, times = NULL)
   if (!is.null(colnames(data))) {
     names <- distinct_names(colnames(data))
     if (!identical(names, colnames(data))) colnames(values) <- names
@@ -173,17 +204,30 @@ read_input <- function(x, name = "x") {
   structure(list(values = values, data = data, recipe = recipe), class = "oddpoint_input")
 }
 
-input_from_columns <- function(columns, data, terms = NULL) {
-  rows <- NROW(columns[[1]])
-  values <- bind_columns(columns, rows)
+input_from_columns <- function(columns, data, by, takes) {
+  kinds <- vapply(columns, column_kind, "", USE.NAMES = FALSE)
+  is_number <- is_quantity(kinds)
+  values <- bind_columns(columns[is_number], NROW(columns[[1]]))
+  categories <- lapply(columns[!is_number], as_category)
+  Map(check_level_count, categories, names(categories))
   recipe <- list(
-    names = names(columns),
+    names = names(columns)[is_number],
     width = ncol(values),
-    terms = terms,
     constants = attr(columns, "constants"),
-    kinds = vapply(columns, column_kind, "", USE.NAMES = FALSE)
+    kinds = kinds[is_number],
+    levels = lapply(categories, levels)
   )
-  structure(list(values = values, data = data, recipe = recipe), class = "oddpoint_input")
+  structure(
+    list(
+      values = values,
+      categories = categories,
+      data = data,
+      by = by,
+      takes = takes,
+      recipe = recipe
+    ),
+    class = "oddpoint_input"
+  )
 }
 
 # The rows without a missing value, or NULL if that is all of them. `blocks`
@@ -232,36 +276,57 @@ check_range <- function(block, name) {
 
 typical_size <- function(column) stats::median(abs(column[column != 0]), na.rm = TRUE)
 
-# Splits an input into `x`, the complete rows, and `used`, their row numbers.
-complete_input <- function(input, least, weights = NULL) {
-  input$rows <- nrow(input$values)
-  input$used <- complete_rows(list(input$values, weights))
-  input$x <- take_rows(input$values, input$used)
-  check_enough_rows(nrow(input$x), least, input$values)
+# Losing more than this share of the rows to gaps is worth a message.
+notable_loss <- 0.1
+
+# Adds `x`, a detector's matrix of the complete rows, and `used`, their row numbers.
+complete_input <- function(input, least, weights = NULL, threads = NULL) {
+  if (!is.null(input[["x"]])) {
+    check_enough_rows(nrow(input$x), least, input$x)
+    return(input)
+  }
+  x <- encode(input$recipe, input, threads)
+  input$rows <- nrow(x)
+  input$used <- complete_rows(list(x, weights))
+  input$x <- take_rows(x, input$used)
+  check_enough_rows(nrow(input$x), least, x)
+  if (anyNA(x) && is.null(input$recipe[["compression"]])) {
+    input$gaps <- costliest_column(x)
+    if (nrow(input$x) < (1 - notable_loss) * input$rows) {
+      inform(
+        counted(input$rows - nrow(input$x), "incomplete row"),
+        " cannot be scored. ",
+        gaps_text(input$gaps),
+        " screen_outliers() scores them on their other columns."
+      )
+    }
+  }
   input
 }
 
-check_enough_rows <- function(complete, least, columns) {
-  if (complete >= least) {
-    return(invisible())
-  }
+costliest_column <- function(columns) {
   gaps <- colSums(is.na(columns))
-  abort(
-    "At least ",
-    counted(least, "complete row"),
-    " are needed, but the data has ",
-    complete,
-    ".",
-    hint = if (any(gaps > 0)) {
-      paste0(
-        "Column ",
-        ticked(names(gaps)[which.max(gaps)] %||% column_names(columns, which.max(gaps))),
-        " has ",
-        counted(max(gaps), "missing value"),
-        "."
-      )
-    }
+  list(
+    name = names(gaps)[which.max(gaps)] %||% column_names(columns, which.max(gaps)),
+    count = max(gaps, 0)
   )
+}
+
+gaps_text <- function(gaps) {
+  paste0("Column ", ticked(gaps$name), " has ", counted(gaps$count, "missing value"), ".")
+}
+
+check_enough_rows <- function(complete, least, columns) {
+  if (complete < least) {
+    abort(
+      "At least ",
+      counted(least, "complete row"),
+      " are needed, but the data has ",
+      complete,
+      ".",
+      hint = if (anyNA(columns)) gaps_text(costliest_column(columns))
+    )
+  }
 }
 
 take_rows <- function(x, rows) {
@@ -274,7 +339,9 @@ take_rows <- function(x, rows) {
   }
 }
 
-# The reverse: one value per input row, with NA for those not used.
+even_steps <- function(count, most) round(seq(1, count, length.out = min(count, most)))
+
+# The reverse of take_rows(): one value per input row, with NA for those not used.
 restore_rows <- function(values, used, rows) {
   if (is.null(used)) {
     return(values)

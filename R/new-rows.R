@@ -1,11 +1,11 @@
 # Scoring new rows so that they get the verdicts that the fitted rows got.
 
 # `score(queries, kept)` gives a list of the score and the method's own columns,
-# from the training rows `kept`, or from all. `scaling` measures nearness, and is
-# NULL if flagged rows have no part in the model. Incomplete rows get NA. Unless a
+# from the training rows `kept`, or from all. Incomplete rows get NA. Unless a
 # `verdict` is wanted, only the own columns are to be used.
-score_new_rows <- function(fit, newdata, score, scaling, threads = NULL, verdict = TRUE, ...) {
-  values <- read_new_rows(fit$recipe, newdata)
+score_new_rows <- function(fit, newdata, score, threads = NULL, verdict = TRUE, ...) {
+  table <- read_new_table(fit$recipe, newdata)
+  values <- table[["encoded"]] %||% encode(fit$recipe, table, threads)
   used <- complete_rows(list(values))
   queries <- take_rows(values, used)
   if (nrow(queries) == 0) {
@@ -19,9 +19,9 @@ score_new_rows <- function(fit, newdata, score, scaling, threads = NULL, verdict
     refuse_largest_value(fit, values)
   }
   if (verdict) {
-    columns$score <- consistent_scores(fit, queries, columns$score, score, scaling, threads)
+    columns$score <- consistent_scores(fit, queries, columns$score, score, threads)
     # Such a row has left the space that the fit describes, so its density is 0.
-    departed <- take_rows(leaves_constants(fit$recipe, newdata, nrow(values)), used)
+    departed <- take_rows(has_departed(table), used)
     columns$score[departed] <- .Machine$double.xmax
   }
   lapply(columns, restore_rows, used, nrow(values))
@@ -30,17 +30,17 @@ score_new_rows <- function(fit, newdata, score, scaling, threads = NULL, verdict
 # A row must not vouch for itself, nor a flagged row for its look-alikes. So a
 # copy of a training row gets that row's score, and a row whose nearest training
 # row is flagged by default is scored without the flagged rows.
-consistent_scores <- function(fit, queries, scores, score, scaling, threads) {
+consistent_scores <- function(fit, queries, scores, score, threads) {
   fitted <- take_rows(fit$score, fit$used)
   original <- match_rows(queries, fit$x)
   ordinary <- fitted <= alpha_cutoff(fit, default_alpha)
   fresh <- which(is.na(original))
-  if (length(fresh) > 0 && !all(ordinary) && !is.null(scaling)) {
+  if (length(fresh) > 0 && !all(ordinary)) {
     nearest <- run_core(
       cpp_nearest_rows,
       fit$x,
       queries[fresh, , drop = FALSE],
-      scaling,
+      nearness(fit),
       2,
       1,
       threads = threads
@@ -56,7 +56,8 @@ consistent_scores <- function(fit, queries, scores, score, scaling, threads) {
 # As match(), for the rows of two matrices. Most rows differ in their first column.
 match_rows <- function(queries, x) {
   rows <- which(x[, 1] %in% queries[, 1])
-  group <- cpp_row_groups(rbind(queries, x[rows, , drop = FALSE]), no_scaling(ncol(x)))
+  both <- rbind(queries, x[rows, , drop = FALSE])
+  group <- cpp_row_groups(replace(both, is.na(both), Inf), no_scaling(ncol(x)))
   asked <- seq_len(nrow(queries))
   rows[match(group[asked], group[-asked])]
 }

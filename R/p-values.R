@@ -36,3 +36,9 @@ log_sum <- function(terms) {
   top <- pmax(do.call(pmax, unname(terms)), -.Machine$double.xmax)
   top + log(Reduce(`+`, lapply(terms, function(term) exp(term - top))))
 }
+
+# The log of the weighted harmonic mean of a list of log p-values (Wilson, 2019).
+# Each row's mean is over those that are not NA.
+harmonic_mean <- function(log_p, weights = rep(1, length(log_p))) {
+  cpp_harmonic_mean(unname(log_p), weights)
+}

@@ -18,27 +18,36 @@
 #' time series all work. Your object is never changed.
 #'
 #' @section Columns:
-#' From a bare data frame, the numeric columns are used: double, integer,
-#' integer64, logical and labelled. A message names those left out, which are
-#' text, factors, dates, and constant or all-missing columns. It also points out
-#' a column that only counts the rows or looks like spreadsheet dates, and a last
-#' row that is the sum of the others.
+#' From a bare data frame, [screen_outliers()] uses numbers, dates and categories.
+#' A category is a factor, a logical, or text with few distinct values, and has at
+#' most 200 levels. Spaces around a label do not count, and a blank is missing.
+#' Identifiers and free text are left out. So are distinct whole numbers under a
+#' name such as `id` or `patient_id`. Printouts name rows by such a column.
 #'
-#' A formula uses just what it names. Dates count in days, and date-times and
-#' durations in seconds. Only a regression can use factors.
+#' [abod()] and [parzen()] use the numeric columns: double, integer, integer64,
+#' logical and labelled. They use dates and categories that a formula names. Dates
+#' count in days, and date-times and durations in seconds.
+#'
+#' A message names the columns that were left out, which include constant and
+#' all-missing ones. It also points out a column that only counts the rows or
+#' looks like spreadsheet dates, and a last row that is the sum of the others.
+#'
+#' The data may come before the formula, as in `data |> parzen(~ a + b)`.
 #'
 #' A text column that is really numbers is an error. Decimal commas, thousands
 #' separators, a unit or a stray "n/a" cause this, and the error names the
 #' column, a cell and the cure.
 #'
 #' @section Rows:
-#' A row with a missing value in a column in use is not scored. It keeps its
-#' place in every result, as `NA`. An infinite value is an error. Row names carry
+#' The screen scores a row on the cells that it has. Elsewhere, a row with a
+#' missing value in a column in use is not scored, and keeps its place in every
+#' result as `NA`. An infinite value is an error. Row names carry
 #' over to the results.
 #'
 #' @section New data:
 #' Columns are matched by name, so their order and any extra ones do not matter.
-#' A missing column or a new factor level is an error that names it.
+#' A missing column is an error that names it. A new level is an error in a
+#' regression, and is flagged by the other methods.
 #'
 #' @section Conditions:
 #' Errors have the class `oddpoint_error`, warnings `oddpoint_warning`, and
@@ -47,6 +56,32 @@
 #' fit <- parzen(iris)
 #' try(parzen(data.frame(length = c("1,5", "2,25", "1,75"), width = 1:3)))
 #' @name oddpoint_input
+NULL
+
+#' Judge each row within its group
+#'
+#' With `by`, or with a data frame from dplyr's `group_by()`, [abod()], [parzen()]
+#' and [screen_outliers()] fit each group on its own. The result is one fit, with
+#' one table in the order of your rows.
+#'
+#' A group with fewer than 5 rows, or one that the method cannot fit, is named in
+#' a message, and its rows are `NA`. So are new rows of a group that the fit has
+#' not seen. Rows with a missing group form a group of their own.
+#'
+#' Each score is on its own group's scale, so compare rows of different groups by
+#' their `p_value`. [set_cutoff()] sets one p-value for all groups, except with
+#' `score` or `density`. `$cutoff` has each group's cutoff, and `$groups` its fit.
+#'
+#' `plot()` draws a panel for each group, or for the nine with the worst rows. A
+#' method's own views show the group of the worst row.
+#'
+#' [ransac()] ignores groups and says so. A formula such as `y ~ x * group` gives
+#' each its own line.
+#' @examples
+#' fit <- screen_outliers(airquality, by = "Month")
+#' fit
+#' plot(parzen(iris, by = "Species"))
+#' @name oddpoint_groups
 NULL
 
 #' Size limits

@@ -16,11 +16,11 @@ judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FAL
     sums <- parzen_sums(model, queries, threads, distribute)
     list(score = parzen_scores(fit, sums), log_density = sums$log_density)
   }
-  geometry <- fit$geometry
-  scaling <- geometry$compression %||%
-    list(origin = fit$x[1, ], factor = 1 / column_widths(fit))
-  score_new_rows(fit, newdata, score, scaling, threads, ...)
+  score_new_rows(fit, newdata, score, threads, ...)
 }
+
+#' @export
+nearness.oddpoint_parzen <- function(fit) list(origin = fit$x[1, ], factor = 1 / column_widths(fit))
 
 #' @export
 overview.oddpoint_parzen <- function(fit) {
@@ -29,8 +29,7 @@ overview.oddpoint_parzen <- function(fit) {
   list(
     title = "Parzen density estimate",
     facts = c(
-      Columns = column_list(fit$x),
-      Scale = if (!is.null(fit$geometry$compression)) "asinh() of the robustly scaled columns",
+      column_facts(fit),
       Kernel = paste0(
         fit$kernel,
         ", ",
@@ -38,7 +37,9 @@ overview.oddpoint_parzen <- function(fit) {
         " metric",
         if (fit$metric == "minkowski") paste(" of power", fit$power)
       ),
-      Bandwidth = paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))
+      Bandwidth = if (length(h) > 0) {
+        paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))
+      }
     )
   )
 }
@@ -46,7 +47,7 @@ overview.oddpoint_parzen <- function(fit) {
 #' @export
 settings.oddpoint_parzen <- function(fit) {
   list(
-    columns = ncol(fit$x),
+    columns = max(variable_of(fit$recipe, fit$x)),
     kernel = fit$kernel,
     metric = fit$metric,
     rule = fit$rule %||% NA_character_,
@@ -56,7 +57,9 @@ settings.oddpoint_parzen <- function(fit) {
 
 #' @export
 parts.oddpoint_parzen <- function(fit) {
-  data.frame(term = column_names(fit$x), bandwidth = column_widths(fit))
+  first <- !duplicated(variable_of(fit$recipe, fit$x))
+  widths <- replace(column_widths(fit), is_dummy(fit$recipe, fit$x), other_level_weight)
+  data.frame(term = column_names(fit$x)[first], bandwidth = widths[first])
 }
 
 # The kernel's width along each column, in that column's units.
@@ -72,13 +75,12 @@ column_widths <- function(fit) {
 }
 
 #' @export
-contributions.oddpoint_parzen <- function(fit, rows) {
+column_gaps.oddpoint_parzen <- function(fit, queries) {
   geometry <- fit$geometry
   sd <- geometry$width * kernel_sd(fit$kernel, fit$power, ncol(fit$x))
-  gaps <- gaps_to_ordinary(
-    fit,
-    in_kernel_space(fit$x, geometry),
-    rows,
+  gaps <- gaps_to(
+    in_kernel_space(ordinary_rows(fit), geometry),
+    in_kernel_space(queries, geometry),
     geometry$scaling,
     fit$power,
     function(distance) {
@@ -90,7 +92,7 @@ contributions.oddpoint_parzen <- function(fit, rows) {
     inverse <- backsolve(geometry$root, diag(ncol(gaps)))
     gaps <- tcrossprod(gaps, inverse / sqrt(rowSums(inverse^2)))
   }
-  `colnames<-`(gaps^2, colnames(fit$x))
+  gaps
 }
 
 #' @export

@@ -8,7 +8,7 @@
 #' @param seed A whole number for [set.seed()], or `NULL`. The generator's state
 #'   is put back afterwards.
 #' @param ... Must be empty.
-#' @return A data frame with `nsim` rows and the fit's columns, as numbers.
+#' @return A data frame with `nsim` rows and the fit's columns. Dates are numbers.
 #' @examples
 #' fit <- parzen(faithful, bandwidth = "sj")
 #' plot(simulate(fit, 500, seed = 1))
@@ -16,6 +16,9 @@
 simulate.oddpoint_parzen <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
   check_fit(object)
+  if (inherits(object, "oddpoint_grouped")) {
+    abort("A grouped fit has no single estimate.", hint = "Draw from one of its `$groups`.")
+  }
   x <- object$x
   check_size(check_count(nsim, "nsim", 0), ncol(x), "nsim")
   if (!is.null(seed)) {
@@ -34,5 +37,11 @@ simulate.oddpoint_parzen <- function(object, nsim = 1, seed = NULL, ...) {
   if (!is.null(geometry$root)) {
     noise <- noise %*% geometry$root
   }
-  stats::setNames(as.data.frame(unname(x[rows, , drop = FALSE] + noise)), column_names(x))
+  noise[, is_dummy(object$recipe, x)] <- 0
+  drawn <- as_frame(`rownames<-`(decode(object$recipe, x[rows, , drop = FALSE] + noise), NULL))
+  for (name in names(object$recipe$levels)) {
+    codes <- draw_levels(drawn[[name]], length(object$recipe$levels[[name]]))
+    drawn[[name]] <- in_user_units(object, name, codes)
+  }
+  drawn
 }

@@ -2,12 +2,12 @@
 
 # How the core sees the data: after whitening by `root` (if any) and `scaling`,
 # the kernel has one `width` in all directions. `log_size` is log(V(h) / V(1)).
-parzen_geometry <- function(model) {
+parzen_geometry <- function(model, levels = NULL) {
   x <- model$x
   d <- ncol(x)
   h <- model$bandwidth
   probes <- column_summary(
-    x[round(seq(1, nrow(x), length.out = min(nrow(x), 101))), , drop = FALSE],
+    x[even_steps(nrow(x), 101), , drop = FALSE],
     1
   )
   if (model$metric == "mahalanobis" && !is.matrix(h)) {
@@ -25,7 +25,8 @@ parzen_geometry <- function(model) {
     ))
   }
 
-  h <- rep_len(unname(h), d)
+  dummies <- sum(lengths(levels))
+  h <- c(rep_len(unname(h), d - dummies), rep(level_width, dummies))
   if (cpp_largest_magnitude(x) > 1e100 * min(h)) {
     check_reach(x, column_summary(x)$range / h, "the `bandwidth`")
   }
@@ -36,13 +37,10 @@ parzen_geometry <- function(model) {
     origin = probes$centre * (abs(probes$centre) > 100 * h),
     factor = unit * (h[1] / h)
   )
-  list(scaling = scaling, width = h[1] * unit, log_size = sum(log(h)))
+  list(scaling = scaling, width = h[1] * unit, log_size = sum(log(h)) + level_log_size(levels))
 }
 
 in_kernel_space <- function(x, geometry) {
-  if (!is.null(x) && !is.null(geometry$compression)) {
-    x <- compress(x, geometry$compression)
-  }
   if (is.null(geometry$root) || is.null(x)) x else whiten(x, geometry$centre, geometry$root)
 }
 

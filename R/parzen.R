@@ -41,6 +41,12 @@
 #' * `"cv"` is the multiple of `"scott"` with the best leave-one-out likelihood,
 #'   found on at most 4,000 rows.
 #'
+#' @section Categories:
+#' A factor or text column that a formula names enters through a product kernel:
+#' a row counts fully for its own level, and 0.0001 as much for each other one.
+#' The density then sums to 1 over the levels, so a small level has a low one.
+#' This needs the Gaussian kernel and the Euclidean metric.
+#'
 #' @section Cost:
 #' For `n` rows and `d` columns, memory grows as `n d` and the full sum takes
 #' `n^2 d` time. With a `tolerance`, the Gaussian kernel in 1 to 3 dimensions
@@ -75,14 +81,15 @@
 #' @seealso `vignette("parzen")`, [plot.oddpoint()], [predict.oddpoint()],
 #'   [simulate.oddpoint_parzen()]
 #' @examples
-#' fit <- parzen(~ Ozone + Wind, data = airquality)
+#' states <- as.data.frame(state.x77)
+#' fit <- parzen(~ Income + Area, data = states)
 #' fit
 #' plot(fit)
-#' predict(fit, data.frame(Ozone = c(30, 150), Wind = c(10, 20)))
+#' predict(fit, data.frame(Income = c(4500, 2000), Area = 60000))
 #'
 #' plot(parzen(faithful$eruptions, bandwidth = "sj", kernel = "epanechnikov"))
 #' @export
-parzen <- function(x, ...) UseMethod("parzen")
+parzen <- function(x, ...) UseMethod("parzen", formula_or_first(x, ...))
 
 #' @rdname parzen
 #' @export
@@ -96,6 +103,7 @@ parzen.default <- function(
   threads = NULL,
   p = 2,
   distribute = FALSE,
+  by = NULL,
   ...
 ) {
   check_no_dots(...)
@@ -107,12 +115,26 @@ parzen.default <- function(
   )
   model$power <- metric_power(model$metric, p)
   check_flag(distribute, "distribute")
-  input <- read_input(x)
+  input <- read_input(x, by = by)
+  check_product_kernel(model, bandwidth, input$recipe$levels)
   if (!is.null(weights)) {
     weights <- check_weights(weights, nrow(input$values))
   }
+  fit_one <- function(input, rows = NULL) {
+    estimate_density(model, input, bandwidth, take_rows(weights, rows), threads, distribute)
+  }
+  if (length(input$by) > 0) fit_groups("parzen", input, fit_one) else fit_one(input)
+}
+
+estimate_density <- function(model, input, bandwidth, weights, threads, distribute) {
   input <- complete_input(input, least = 2, weights)
   model$x <- input$x
+  levels <- input$recipe$levels
+  numbers <- if (length(levels) > 0) {
+    model$x[, !is_dummy(input$recipe, model$x), drop = FALSE]
+  } else {
+    model$x
+  }
   if (!is.null(weights)) {
     weights <- take_rows(weights, input$used)
     if (sum(weights > 0) < 2) {
@@ -122,15 +144,17 @@ parzen.default <- function(
     model$counts <- as_counts(weights)
   }
 
-  if (is.null(model$rule)) {
-    model$bandwidth <- check_bandwidth(bandwidth, model$x)
+  if (ncol(numbers) == 0) {
+    model$bandwidth <- double()
+  } else if (is.null(model$rule)) {
+    model$bandwidth <- check_bandwidth(bandwidth, numbers)
   } else {
     rows <- repeated_rows(model$counts) %||% if (any(weights == 0)) which(weights > 0)
-    x <- take_rows(model$x, rows)
+    x <- take_rows(numbers, rows)
     shares <- if (is.null(model$counts)) take_rows(model$weights, rows)
     model$bandwidth <- rule_bandwidth(model, x, shares, column_summary(x, threads), threads)
   }
-  model$geometry <- parzen_geometry(model)
+  model$geometry <- parzen_geometry(model, levels)
   parzen_fit(model, input, threads, distribute)
 }
 
@@ -149,9 +173,14 @@ parzen_fit <- function(model, input, threads, distribute, ...) {
 
 #' @rdname parzen
 #' @export
-parzen.formula <- function(x, data = NULL, ..., weights = NULL) {
+parzen.formula <- function(x, data = NULL, ..., weights = NULL, by = NULL) {
+  if (!inherits(x, "formula")) {
+    piped <- x
+    x <- data
+    data <- piped
+  }
   weights <- evaluate_in_data(substitute(weights), data, x, "weights")
-  parzen.default(read_formula(x, data), ..., weights = weights)
+  parzen.default(read_formula(x, data, by), ..., weights = weights)
 }
 
 metric_power <- function(metric, p) {

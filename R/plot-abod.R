@@ -8,7 +8,7 @@ plot_angles <- function(fit, look) {
   ranked <- order(fit$score, na.last = NA)
   rows <- check_scored_rows(
     look$rows %||% ranked[c(length(ranked), ceiling(length(ranked) / 4))],
-    fit
+    fit$score
   )
   check_count(length(rows), "length(rows)", high = 4)
   columns <- pick_columns(fit, fit$x, look$columns)

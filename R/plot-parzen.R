@@ -27,14 +27,39 @@ curve_grid <- function(fit, look, reach = 3) {
   ))
 }
 
-draw_density_frame <- function(fit, look, grid, density, title) {
-  draw_frame(look, grid, c(0, density), xlab = column_names(fit$x), ylab = "Density", main = title)
+# A grid with the class of its column, if that needs a date axis.
+along_column <- function(fit, column, grid) {
+  shown <- in_user_units(fit, column_names(fit$x, column), grid)
+  if (inherits(shown, "difftime")) grid else shown
 }
 
-draw_rug <- function(fit, look) draw_rows(fit, look, input_columns(fit, 1)[[1]], double(fit$rows))
+draw_density_frame <- function(fit, look, grid, density, title) {
+  draw_frame(
+    look,
+    along_column(fit, 1, grid),
+    c(0, density),
+    xlab = column_names(fit$x),
+    ylab = "Density",
+    main = title
+  )
+}
+
+draw_rug <- function(fit, look) {
+  draw_rows(fit, look, restore_rows(fit$x[, 1], fit$used, fit$rows), double(fit$rows))
+}
+
+has_plain_columns <- function(fit) {
+  length(fit$recipe$levels) == 0 && is.null(fit$recipe[["compression"]])
+}
+
+check_plain_columns <- function(fit, type) {
+  if (!has_plain_columns(fit)) {
+    abort("`type = \"", type, "\"` needs a fit to numeric columns on their own scale.")
+  }
+}
 
 plot_density <- function(fit, look) {
-  if (ncol(fit$x) > 2) {
+  if (ncol(fit$x) > 2 || !has_plain_columns(fit)) {
     return(plot_data(fit, look))
   }
   if (ncol(fit$x) == 2) {
@@ -68,7 +93,7 @@ plot_density <- function(fit, look) {
 # Returns whether the cutoff's own contour is among them.
 draw_contours <- function(fit, look, multiple, ..., with_cutoff = TRUE) {
   columns <- pick_columns(fit, fit$x, look$columns)
-  values <- input_columns(fit, columns)
+  values <- lapply(columns, function(j) restore_rows(fit$x[, j], fit$used, fit$rows))
   names <- column_names(fit$x, columns)
   steps <- if (nrow(fit$x) > 1e5 && fit$kernel != "gaussian") 50 else 120
   x <- column_grid(fit, look, columns[1], steps, look$user$xlim, 1.5)
@@ -77,7 +102,14 @@ draw_contours <- function(fit, look, multiple, ..., with_cutoff = TRUE) {
     density_at(fit, cbind(x, rep(y, each = steps))[, order(columns)], multiple),
     steps
   )
-  draw_frame(look, x, y, xlab = names[1], ylab = names[2], ...)
+  draw_frame(
+    look,
+    along_column(fit, columns[1], x),
+    along_column(fit, columns[2], y),
+    xlab = names[1],
+    ylab = names[2],
+    ...
+  )
   draw_rows(fit, look, values[[1]], values[[2]], is_flagged(fit) & with_cutoff)
   contour <- function(levels, ...) {
     graphics::contour(
@@ -105,6 +137,7 @@ draw_contours <- function(fit, look, multiple, ..., with_cutoff = TRUE) {
 }
 
 plot_bumps <- function(fit, look) {
+  check_plain_columns(fit, "bumps")
   if (ncol(fit$x) != 1) {
     abort("`type = \"bumps\"` needs a fit to one column, not ", ncol(fit$x), ".")
   }
@@ -132,6 +165,7 @@ plot_bumps <- function(fit, look) {
 }
 
 plot_bandwidths <- function(fit, look) {
+  check_plain_columns(fit, "bandwidth")
   if (ncol(fit$x) > 2) {
     abort("`type = \"bandwidth\"` needs a fit to one or two columns, not ", ncol(fit$x), ".")
   }
@@ -165,7 +199,7 @@ plot_bandwidths <- function(fit, look) {
   draw_rows(
     fit,
     list(label = 0, user = list(pch = 124)),
-    input_columns(fit, 1)[[1]],
+    restore_rows(fit$x[, 1], fit$used, fit$rows),
     double(fit$rows),
     logical(fit$rows)
   )

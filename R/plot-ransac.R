@@ -21,16 +21,8 @@ lone_predictor <- function(fit) {
 
 draw_predictor_frame <- function(fit, look, predictor, response, ...) {
   is_time <- inherits(predictor$original, c("Date", "POSIXt"))
-  draw_frame(
-    look,
-    predictor$values,
-    response,
-    xlab = predictor$name,
-    ylab = response_name(fit),
-    xaxt = if (is_time) "n" else "s",
-    ...
-  )
-  if (is_time) graphics::Axis(predictor$original, side = 1)
+  x <- if (is_time) predictor$original else predictor$values
+  draw_frame(look, x, response, xlab = predictor$name, ylab = response_name(fit), ...)
 }
 
 # Up to a thousand of the used rows, spread along `x` and in its order.
@@ -135,6 +127,9 @@ draw_model_frame <- function(fit, look, coefficients, fitted, ...) {
 }
 
 plot_regression <- function(fit, look) {
+  if (identical(term_labels(fit), names(fit$recipe$levels)) && length(fit$recipe$levels) == 1) {
+    return(plot_levels(fit, look))
+  }
   predictor <- lone_predictor(fit)
   response <- all_responses(fit)
   slopes <- which(fit$assign > 0)
@@ -151,6 +146,42 @@ plot_regression <- function(fit, look) {
   other <- if (!is.null(predictor)) curve_maker(fit, predictor)(least_squares(fit))
   draw_fit(fit, look, frame$x, response, frame$curve, other)
   do.call(draw_legend, regression_keys(fit, look, !is.null(predictor)))
+}
+
+# A regression on one factor: each level's rows, fitted value and band.
+plot_levels <- function(fit, look) {
+  name <- names(fit$recipe$levels)
+  category <- factor(
+    fit$data[[name]] %||% model_frame(fit$terms, fit$data)[[name]],
+    fit$recipe$levels[[name]],
+    exclude = NULL
+  )
+  fitted <- own_columns(fit)$fitted
+  draw_frame(
+    look,
+    category,
+    all_responses(fit),
+    xlab = name,
+    ylab = response_name(fit),
+    main = "RANSAC regression"
+  )
+  first <- which(!duplicated(take_rows(category, fit$used)))
+  at <- as.integer(take_rows(category, fit$used))[first]
+  centre <- take_rows(fitted, fit$used)[first]
+  widths <- noise_widths(fit[["noise"]], fit$blocks, fit$weights, fit$typical_weight)
+  reach <- rep_len(widths, length(fit$response))[first] %o%
+    (fit$cutoff * (fit[["noise"]]$reach %||% c(1, 1)))
+  graphics::rect(
+    at - 0.35,
+    centre - reach[, 1],
+    at + 0.35,
+    centre + reach[, 2],
+    col = ink$band,
+    border = NA
+  )
+  draw_rows(fit, look, category, all_responses(fit))
+  graphics::segments(at - 0.35, centre, at + 0.35, col = ink$fit, lwd = look$user$lwd %||% 2)
+  do.call(draw_legend, regression_keys(fit, look, FALSE))
 }
 
 # Each panel shows the response with the other predictors held at their means.

@@ -10,12 +10,14 @@ ink <- list(
   dark = "#333333",
   faint = "#E4E4E4",
   series = c("#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
-  shapes = c(16, 15, 18, 8, 3)
+  shapes = c(16, 15, 18, 8, 3, 2, 1, 0, 4)
 )
 
 # An empty plot around `x` and `y`. The user's arguments win over those in `...`.
 draw_frame <- function(look, x, y, ...) {
-  defaults <- list(xlim = finite_range(x), ylim = finite_range(y), bty = "l", cex.main = 1.1, ...)
+  defaults <- list(xlim = axis_range(x), ylim = axis_range(y), bty = "l", cex.main = 1.1, ...)
+  labelled <- which(c(is.object(x), is.object(y)))
+  defaults[c("xaxt", "yaxt")[labelled]] <- "n"
   user <- look$user[setdiff(names(look$user), c("col", "pch", "cex", "bg", "lty", "lwd"))]
   arguments <- c(defaults[setdiff(names(defaults), names(user))], user)
   heading <- grepl("main$", names(arguments))
@@ -24,12 +26,34 @@ draw_frame <- function(look, x, y, ...) {
     c(list(x = NA, y = NA, type = "n"), arguments[!heading]),
     quote = TRUE
   )
+  for (side in setdiff(labelled, which(c("xaxt", "yaxt") %in% names(user)))) {
+    draw_axis(list(x, y)[[side]], side)
+  }
   # The title sits above the legend, which sits above the data.
   line <- max(graphics::par("mar")[3] - 1.7, 0.4)
   do.call(graphics::title, c(arguments[heading], list(line = line)), quote = TRUE)
 }
 
+axis_range <- function(x) if (is.factor(x)) c(0.5, nlevels(x) + 0.5) else finite_range(as.double(x))
+
+# Levels by name, and dates as dates.
+draw_axis <- function(x, side) {
+  if (is.factor(x)) {
+    graphics::axis(side, seq_len(nlevels(x)), strtrim(levels(x), 16), gap.axis = 0.25)
+  } else {
+    graphics::Axis(if (inherits(x, c("Date", "POSIXt"))) x else as.double(x), side = side)
+  }
+}
+
+# Rows of one level are spread a little, by the golden ratio, so that all are seen.
+position <- function(x, phase = 0.618034) {
+  as.double(x) + if (is.factor(x)) 0.5 * ((seq_along(x) * phase) %% 1 - 0.5) else 0
+}
+
 finite_range <- function(x) {
+  if (!any(is.finite(x))) {
+    return(0:1)
+  }
   ends <- range(x[is.finite(x)])
   # An axis cannot resolve a range that is lost in rounding.
   if (diff(ends) < 1e-12 * abs(ends[1])) ends + c(-1e-6, 1e-6) * abs(ends[1]) else ends
@@ -71,7 +95,10 @@ row_style <- function(look, name, rows, flagged, total) {
 
 # `x` and `y` have a value for each input row.
 draw_rows <- function(fit, look, x, y, flagged = is_flagged(fit)) {
+  x <- position(x)
+  y <- position(y, phase = 0.414214)
   rows <- which(is.finite(x) & is.finite(y) & !is.na(flagged))
+  worst <- utils::head(worst_first(fit, rows[is_flagged(fit)[rows]]), look$label)
   if (length(rows) > 10000) {
     rows <- rows[!duplicated(pixel_of(x[rows], y[rows]) * 2L + flagged[rows])]
   }
@@ -85,7 +112,7 @@ draw_rows <- function(fit, look, x, y, flagged = is_flagged(fit)) {
     cex = style("cex"),
     bg = look$user$bg %||% NA
   )
-  if (look$label > 0) draw_labels(fit, utils::head(worst_first(fit), look$label), x, y)
+  if (length(worst) > 0) draw_labels(fit, worst, x, y)
 }
 
 pixel_of <- function(x, y) {
@@ -95,7 +122,7 @@ pixel_of <- function(x, y) {
 
 # Each name takes the first side of its point that is inside the plot and free.
 draw_labels <- function(fit, rows, x, y) {
-  labels <- strtrim(row_labels(fit$data, rows), 24)
+  labels <- strtrim(row_titles(fit$data, rows), 24)
   across <- graphics::grconvertX(x[rows], to = "inches")
   up <- graphics::grconvertY(y[rows], to = "inches")
   region <- c(

@@ -1,6 +1,7 @@
 # The observed tail of the scores against the chance that the fit gives them.
 
 plot_tail <- function(fit, look) {
+  fit <- if (inherits(fit, "oddpoint_grouped")) pooled(fit) else fit
   axis <- score_axis(fit$score, fit$cutoff)
   x <- axis$place(fit$score)
   scored <- sum(!is.na(x))

@@ -20,6 +20,7 @@
 #' * [screen_outliers()]:
 #'   * `"agreement"`: each method's verdict on the worst rows.
 #'   * `"data"`: as above.
+#' * A fit by group: see [oddpoint_groups].
 #' * Any fit:
 #'   * `"scores"`: each row's score, and the cutoff.
 #'   * `"tail"`: the share of rows that reach each score, against the fitted
@@ -85,7 +86,14 @@ check_graphical <- function(user) {
   user
 }
 
-plot_scores <- function(fit, look, x = seq_len(fit$rows), xlab = "Row") {
+plot_scores <- function(fit, look, x = NULL, xlab = "Row") {
+  title <- overview(fit)$title
+  fit <- if (inherits(fit, "oddpoint_grouped")) pooled(fit) else fit
+  times <- attr(fit$data, "times")
+  if (is.null(x)) {
+    x <- if (is.null(times)) seq_len(fit$rows) else row_times(times, seq_len(fit$rows))
+    xlab <- if (is.null(times)) xlab else "Time"
+  }
   axis <- score_axis(fit$score, fit$cutoff)
   y <- axis$place(fit$score)
   draw_frame(
@@ -94,7 +102,7 @@ plot_scores <- function(fit, look, x = seq_len(fit$rows), xlab = "Row") {
     c(y, axis$place(fit$cutoff)),
     xlab = xlab,
     ylab = axis$title,
-    main = overview(fit)$title,
+    main = title,
     yaxt = axis$style
   )
   if (axis$style == "n") {
@@ -122,22 +130,34 @@ score_axis <- function(score, cutoff) {
   list(place = place, title = "Score (compressed scale)", style = "n", ticks = unique(ticks))
 }
 
-# The columns as the detector saw them, with NA for incomplete rows.
-input_columns <- function(fit, columns) {
-  lapply(columns, function(j) restore_rows(fit$x[, j], fit$used, fit$rows))
+# The fit's variables as numbers, with a row for each of its `used` rows.
+variables <- function(fit) {
+  if (is.null(fit[["table"]])) decode(fit$recipe, fit$x) else as_cells(fit$table)
+}
+
+# Some of them in the user's units, with a value for each input row.
+input_columns <- function(fit, columns, x = variables(fit)) {
+  lapply(columns, function(j) {
+    in_user_units(fit, column_names(x, j), restore_rows(x[, j], fit$used, fit$rows))
+  })
 }
 
 plot_data <- function(fit, look) {
-  source <- fit[["fits"]]$parzen %||% fit
-  columns <- pick_columns(fit, source$x, look$columns)
-  values <- input_columns(source, columns)
-  names <- column_names(source$x, columns)
-  if (length(columns) == 1) {
+  fit <- if (inherits(fit, "oddpoint_screen")) current_screen(fit) else fit
+  x <- variables(fit)
+  columns <- pick_columns(fit, x, look$columns)
+  values <- input_columns(fit, columns, x)
+  names <- column_names(x, columns)
+  times <- attr(fit$data, "times")
+  if (length(columns) == 1 && !is.null(times)) {
+    values <- c(list(row_times(times, seq_len(fit$rows))), values)
+    names <- c("Time", names)
+  } else if (length(columns) == 1) {
     return(plot_scores(fit, look, values[[1]], names))
   }
   title <- paste0(
     overview(fit)$title,
-    if (ncol(source$x) > 2) paste(": 2 of", big_number(ncol(source$x)), "columns")
+    if (ncol(x) > 2) paste(": 2 of", big_number(ncol(x)), "columns")
   )
   plot_scatter(fit, look, values, names, title)
 }
@@ -164,7 +184,8 @@ pick_columns <- function(fit, x, chosen) {
   if (ncol(x) <= 2) {
     return(seq_len(ncol(x)))
   }
-  rows <- union(which.max(fit$score), utils::head(worst_first(fit), 10))
+  worst <- worst_first(fit, which(!is.na(fit$score)))[1]
+  rows <- union(worst, utils::head(worst_first(fit), 10))
   reasons <- outlier_reasons(fit, rows, least = if (ncol(x) > 100) 0.5 else 0)
   blame <- tapply(reasons$contribution / match(reasons$row, rows), reasons$column, sum)
   ranked <- match(names(sort(blame, decreasing = TRUE)), column_names(x))
@@ -188,7 +209,7 @@ plot_agreement <- function(fit, look) {
     lapply(member_log_p(fit, rows), function(log_p) pmin(log_p / log(default_alpha), 100))
   )
   methods <- seq_len(ncol(relative))
-  labels <- strtrim(row_labels(fit$data, rows), 20)
+  labels <- strtrim(row_titles(fit$data, rows), 24)
   margins <- graphics::par("mai")
   widest <- max(graphics::strwidth(labels, "inches")) * 0.8 + 0.7
   previous <- graphics::par(
@@ -222,5 +243,5 @@ plot_agreement <- function(fit, look) {
     pch = pch[col(x)],
     cex = look$user[["cex"]] %||% 1.1
   )
-  draw_legend(point_key(names(fit$fits), col, pch))
+  draw_legend(point_key(colnames(relative), col, pch))
 }

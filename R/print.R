@@ -12,6 +12,38 @@ column_list <- function(x) {
   paste0(toString(shown), if (ncol(x) > 8) paste(" and", big_number(ncol(x) - 8), "more"))
 }
 
+# `x` has a column for each number, and may have more for the levels.
+column_facts <- function(fit, x = fit$x[0, !is_dummy(fit$recipe, fit$x), drop = FALSE]) {
+  categories <- names(fit$recipe$levels)
+  c(
+    Columns = if (ncol(x) > 0) column_list(x),
+    Categories = if (length(categories) > 0) {
+      column_list(matrix(0, 0, length(categories), dimnames = list(NULL, categories)))
+    },
+    Scale = if (!is.null(fit$recipe[["compression"]])) "asinh() of the robustly scaled columns"
+  )
+}
+
+cutoff_text <- function(fit) {
+  rule <- fit$cutoff_rule
+  is_on_scores <- !inherits(fit, "oddpoint_grouped") || rule$by %in% c("score", "density")
+  paste0(
+    if (is_on_scores) {
+      paste("score above", short(max(fit$cutoff, na.rm = TRUE)))
+    } else {
+      paste("p-value below", short(rule$level %||% default_alpha), "within the group")
+    },
+    if (rule$by != "default") paste0(" (by ", rule$by, ")")
+  )
+}
+
+flags_by_chance <- function(fit) {
+  if (inherits(fit, "oddpoint_grouped")) {
+    return(sum(vapply(fit$groups[judged_groups(fit)], flags_by_chance, 1)))
+  }
+  sum(!is.na(fit$score)) * exp(log_p_value(fit, fit$cutoff))
+}
+
 row_facts <- function(fit) {
   scored <- sum(!is.na(fit$score))
   flagged <- worst_first(fit)
@@ -21,13 +53,8 @@ row_facts <- function(fit) {
       big_number(fit$rows),
       if (scored < fit$rows) paste0(" (", big_number(fit$rows - scored), " not scored)")
     ),
-    Cutoff = if (rule$by != "default" || is.null(fit[["search"]])) {
-      paste0(
-        "score above ",
-        short(fit$cutoff),
-        if (rule$by != "default") paste0(" (by ", rule$by, ")")
-      )
-    },
+    Gaps = if (!is.null(fit[["gaps"]])) gaps_text(fit$gaps),
+    Cutoff = if (rule$by != "default" || is.null(fit[["search"]])) cutoff_text(fit),
     Labels = if (rule$by == "labels") {
       sprintf("precision %.2f, recall %.2f, F1 %.2f", rule$precision, rule$recall, rule$f1)
     },
@@ -36,9 +63,9 @@ row_facts <- function(fit) {
     } else {
       sprintf("%s (%.3g%%)", big_number(length(flagged)), 100 * length(flagged) / scored)
     },
-    Chance = chance_text(scored * exp(log_p_value(fit, fit$cutoff))),
+    Chance = chance_text(flags_by_chance(fit)),
     Worst = if (length(flagged) > 0) {
-      toString(c(row_labels(fit$data, utils::head(flagged, 6)), if (length(flagged) > 6) "..."))
+      toString(c(row_titles(fit$data, utils::head(flagged, 6)), if (length(flagged) > 6) "..."))
     }
   )
 }
@@ -87,11 +114,16 @@ summary.oddpoint <- function(object, ...) {
   rows <- utils::head(worst_first(object), 10)
   reasons <- outlier_reasons(object, rows)
   worst <- data.frame(row = rows, score = object$score[rows])
-  labels <- row_labels(object$data, rows)
+  labels <- sub("^\\d+ \\((.*)\\)$", "\\1", row_titles(object$data, rows))
   if (any(labels != rows)) {
     worst$name <- labels
   }
-  worst$reasons <- vapply(rows, function(row) toString(reasons$column[reasons$row == row]), "")
+  told <- reason_text(reasons)
+  worst$reasons <- vapply(
+    rows,
+    function(row) toString(utils::head(told[reasons$row == row], 2)),
+    ""
+  )
   scores <- object$score[!is.na(object$score)]
   structure(
     list(
@@ -133,7 +165,7 @@ print.summary.oddpoint <- function(x, ...) {
   print(x$quantiles, digits = digits)
   if (nrow(x$worst) > 0) {
     cat("\nWorst rows:\n")
-    print(x$worst, digits = digits, row.names = FALSE)
+    print(x$worst, digits = digits, row.names = FALSE, right = FALSE)
   }
   invisible(x)
 }

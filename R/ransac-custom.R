@@ -81,6 +81,9 @@ ransac_custom <- function(
   if (missing(sample_size)) {
     abort("`sample_size` is missing: how many rows does `fit` need?")
   }
+  if (length(group_names(data)) > 0) {
+    inform("The model ignores the groups of ", enumerate(ticked(group_names(data))), ".")
+  }
   table <- as_table(data, "data")
   rows <- nrow(table)
   settings <- ransac_settings(
@@ -210,8 +213,14 @@ parts.oddpoint_custom <- function(fit) {
 }
 
 #' @export
-contributions.oddpoint_custom <- function(fit, rows) {
-  matrix(1, length(rows), 1, dimnames = list(NULL, "residual"))
+reasons.oddpoint_custom <- function(fit, rows, least, newdata) {
+  value <- cbind(residual = result_columns(fit, newdata, with_p_value = FALSE)$residual[rows])
+  reason_table(
+    fit,
+    list(blame = value^0, value = value, expected = array(0, dim(value))),
+    rows,
+    least
+  )
 }
 
 #' @export

@@ -12,6 +12,7 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
   }
   frame <- model_frame(formula, data)
   frame <- without_empty_columns(frame, formula, data)
+  note_total_row(formula, data)
   terms <- attr(frame, "terms")
   rows <- nrow(frame)
   check_size(rows, ncol(frame), "data")

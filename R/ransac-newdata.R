@@ -59,18 +59,18 @@ new_xy_design <- function(fit, newdata, with_response) {
   response <- response_name(fit)
   has_response <- response %in% colnames(newdata)
   if (with_response) {
-    check_has_columns(colnames(newdata), response)
+    check_has_columns(newdata, response)
   }
   predictors <- if (has_response) {
     newdata[, colnames(newdata) != response, drop = FALSE]
   } else {
     newdata
   }
-  x <- read_new_rows(fit$recipe, predictors)
+  x <- read_new_numbers(fit$recipe, predictors)
   complete_rows(list(x))
   list(
     x = block_matrix(list(NULL, x), nrow(x)),
-    response = if (with_response) drop(read_new_rows(list(names = response, width = 1), newdata))
+    response = if (with_response) drop(read_new_numbers(list(names = response, width = 1), newdata))
   )
 }
 

@@ -1,25 +1,55 @@
 # Why a row is far from a regression.
 
 #' @export
-contributions.oddpoint_ransac <- function(fit, rows) {
-  residual_parts(fit, used_position(fit, rows), fit$coefficients, is_inlier(fit))
+reasons.oddpoint_ransac <- function(fit, rows, least, newdata) {
+  cells <- residual_cells(fit, design_rows(fit, rows, newdata), fit$coefficients, is_inlier(fit))
+  reason_table(fit, cells, rows, least)
 }
 
-# The response's and each term's push on the residuals at `positions`.
-residual_parts <- function(fit, positions, coefficients, inlier) {
-  share <- inlier / sum(inlier)
-  means <- unlist(lapply(fit$blocks, function(block) {
-    if (is.null(block)) 1 else crossprod(share, block)
-  }))
-  x <- block_matrix(lapply(fit$blocks, take_rows, positions), length(positions))
+# The model matrix `x`, `offset` and `response` of some fitted or new rows.
+design_rows <- function(fit, rows, newdata) {
+  if (!is.null(newdata)) {
+    return(lapply(new_design(fit, newdata, with_response = TRUE), take_rows, rows))
+  }
+  positions <- used_position(fit, rows)
+  list(
+    x = block_matrix(lapply(fit$blocks, take_rows, positions), length(rows)),
+    offset = fit[["offset"]][positions],
+    response = fit$response[positions]
+  )
+}
+
+# The blame for a residual goes to the response. A term takes the part that it
+# accounts for only if it is far out among the inliers.
+residual_cells <- function(fit, design, coefficients, inlier) {
   coefficients[is.na(coefficients)] <- 0
-  effects <- (x - rep(means, each = nrow(x))) * rep(coefficients, each = nrow(x))
   labels <- term_labels(fit)
-  by_term <- effects %*% outer(fit$assign, seq_along(labels), "==")
-  target <- fit$response - (fit[["offset"]] %||% 0)
-  parts <- cbind(target[positions] - sum(share * target), -by_term)
-  colnames(parts) <- c(response_name(fit), labels)
-  parts * sign(target[positions] - linear_predictor(x, coefficients))
+  in_term <- outer(fit$assign, seq_along(labels), "==")
+  effects <- design$x %*% (coefficients * in_term)
+  usual <- which(inlier)
+  usual <- usual[even_steps(length(usual), searched_rows)]
+  usual <- block_matrix(lapply(fit$blocks, take_rows, usual), length(usual)) %*%
+    (coefficients * in_term)
+  residual <- design$response - fitted_values(design, coefficients)
+  push <- value <- expected <- array(NA_real_, dim(effects), list(NULL, labels))
+  for (term in seq_along(labels)) {
+    ends <- range(usual[, term])
+    # Far means by over half the inliers' range beyond either end of it.
+    is_far <- abs(effects[, term] - mean(ends)) > diff(ends)
+    push[, term] <- is_far * pmax((mean(usual[, term]) - effects[, term]) * sign(residual), 0)
+    if (sum(in_term[, term]) == 1 && !labels[term] %in% names(fit$recipe$levels)) {
+      value[, term] <- design$x[, in_term[, term]]
+      expected[, term] <- value[, term] + residual / coefficients[in_term[, term]]
+    }
+  }
+  blame <- cbind(pmax(abs(residual) - rowSums(push), 0), push)
+  colnames(blame)[1] <- response_name(fit)
+  expected[!is.finite(expected)] <- NA
+  list(
+    blame = blame,
+    value = cbind(design$response, value),
+    expected = cbind(design$response - residual, expected)
+  )
 }
 
 # Without the backticks that a formula puts around an unusual name.

@@ -38,11 +38,18 @@ ransac_trends <- function(
   weights = NULL,
   threads = NULL
 ) {
+  # A pipe puts the data first.
+  if (inherits(data, "formula") && !inherits(formula, "formula")) {
+    piped <- formula
+    formula <- data
+    data <- piped
+  }
   if (!inherits(formula, "formula")) {
     abort("`formula` must be a formula, not ", describe(formula), ".")
   }
   check_count(max_trends, "max_trends", high = 100)
   settings <- trend_settings(...)
+  note_ignored_groups(data, formula)
   data <- formula_data(data)
   problem <- formula_problem(
     formula,
@@ -105,6 +112,11 @@ own_columns.oddpoint_trends <- function(fit) {
 
 #' @export
 judge.oddpoint_trends <- function(fit, newdata, ...) {
+  found <- nearest_new_trend(fit, newdata)
+  c(found[1], trend_columns(fit, found, found$response))
+}
+
+nearest_new_trend <- function(fit, newdata) {
   design <- new_design(fit, newdata, with_response = TRUE)
   weights <- new_weights(fit, newdata)
   trends <- lapply(seq_along(fit$thresholds), function(i) {
@@ -115,8 +127,7 @@ judge.oddpoint_trends <- function(fit, newdata, ...) {
       score = regression_scores(model, residuals, list(design$x), weights)
     )
   })
-  found <- nearest_trend(trends, fit$thresholds)
-  c(found[1], trend_columns(fit, found, design$response))
+  c(nearest_trend(trends, fit$thresholds), design["response"])
 }
 
 #' @rdname ransac_trends
@@ -189,21 +200,23 @@ parts.oddpoint_trends <- function(fit) {
 }
 
 #' @export
-contributions.oddpoint_trends <- function(fit, rows) {
-  positions <- used_position(fit, rows)
-  groups <- split(seq_along(rows), fit$nearest[positions])
+reasons.oddpoint_trends <- function(fit, rows, least, newdata) {
+  design <- design_rows(fit, rows, newdata)
+  nearest <- if (is.null(newdata)) {
+    fit$nearest[used_position(fit, rows)]
+  } else {
+    nearest_new_trend(fit, newdata)$nearest[rows]
+  }
   on_trend <- take_rows(fit$score, fit$used) <= 1
-  parts <- Map(
-    function(group, trend) {
-      residual_parts(
-        fit,
-        positions[group],
-        fit$coefficients[trend, ],
-        on_trend & fit$nearest == trend
-      )
-    },
-    groups,
-    as.integer(names(groups))
-  )
-  do.call(rbind, parts)[order(unlist(groups)), , drop = FALSE]
+  found <- lapply(unique(nearest), function(trend) {
+    own <- which(nearest == trend)
+    cells <- residual_cells(
+      fit,
+      lapply(design, take_rows, own),
+      fit$coefficients[trend, ],
+      on_trend & fit$nearest == trend
+    )
+    reason_table(fit, cells, rows[own], least)
+  })
+  in_row_order(do.call(rbind, found), rows)
 }

@@ -60,7 +60,8 @@
 #' without a warning. The flags come from the refitted line, so a few may differ
 #' from that consensus.
 #'
-#' @param formula A model formula, as for [lm()]. Or `x`, by position.
+#' @param formula A model formula, as for [lm()]. Or `x`, by position. The data
+#'   may also come first, as in `data |> ransac(y ~ x)`.
 #' @param data A data frame with the formula's variables. Or `y`, by position.
 #' @param subset A logical, numeric or character vector that picks the rows to
 #'   use, as for [lm()]. The others are `NA` in the results.
@@ -154,10 +155,22 @@ ransac <- function(
     abort("Give a `formula`, or `x` and `y`.")
   }
   data <- if (!missing(data)) data
+  call <- match.call()
+  # A pipe puts the data first.
+  if (inherits(data, "formula") && !inherits(first, "formula")) {
+    piped <- first
+    first <- data
+    data <- piped
+    call[c("formula", "data")] <- call[c("data", "formula")]
+  }
   na_action <- (if (!missing(na.action)) na.action) %||% getOption("na.action", "na.omit")
   if (is.character(first) && length(first) == 1) {
     first <- with_context(stats::as.formula(first, parent.frame()), "`formula` is not valid")
   }
+  note_ignored_groups(
+    if (inherits(first, "formula")) data else first,
+    if (inherits(first, "formula")) first
+  )
   problem <- if (inherits(first, "formula")) {
     data <- formula_data(data)
     formula_problem(
@@ -182,7 +195,7 @@ ransac <- function(
   }
 
   model <- fit_consensus(problem, settings, threads)
-  model$call <- match.call()
+  model$call <- call
   parts <- c(regression_parts(problem), model[names(model) != "score"])
   new_fit("ransac", problem, model$score, model$threshold, parts)
 }

@@ -7,8 +7,9 @@
 #' |---|---|
 #' | `as.data.frame(fit)` | One row per input row, in input order |
 #' | `outlier_rows(fit)` | The flagged rows of your data, worst first |
-#' | [outlier_reasons()] | The columns that make each flagged row odd |
+#' | [outlier_reasons()] | The odd cells of each flagged row, and what was expected |
 #' | [predict()][predict.oddpoint] | Scores and flags for new rows |
+#' | `labels(fit)` | Each row's name, time, or number and identifier, as text |
 #' | [set_cutoff()] | The same fit with another cutoff |
 #' | `print()`, `summary()`, [plot()][plot.oddpoint] | An overview |
 #' | [tidy()][oddpoint_tidiers], `glance()`, `augment()` | Tables by the conventions of broom |
@@ -20,10 +21,10 @@
 #' @param x,fit,object A fit from this package.
 #' @param row.names A character vector, or `NULL` for the data's own row names.
 #' @param optional A logical, which is ignored.
-#' @param ... Ignored by `as.data.frame()` and `print()`; otherwise must be empty.
+#' @param ... Ignored by `as.data.frame()`, `labels()` and `print()`; otherwise must be empty.
 #' @return `as.data.frame()` gives a data frame with `row`, `score`, `outlier`,
 #'   the method's own columns and `p_value`, the chance that an ordinary row
-#'   scores as high. Incomplete rows are `NA`.
+#'   scores as high. Rows that were not scored are `NA`.
 #'
 #'   `outlier_rows()` gives a data frame with your own columns, then `row` and
 #'   `score`. Those two get a leading dot if your data already has such a column.
@@ -32,7 +33,7 @@
 #'   `quantiles`, the `worst` rows and, for a regression, the `coefficients`.
 #'   `print()` returns its argument invisibly.
 #' @examples
-#' fit <- parzen(airquality[1:4])
+#' fit <- parzen(state.x77)
 #' head(as.data.frame(fit))
 #' outlier_rows(fit)
 #' summary(fit)
@@ -52,7 +53,10 @@ own_types.oddpoint <- function(fit) NULL
 judge <- function(fit, newdata, ...) UseMethod("judge")
 
 # The score, flag, own columns and p-value of `newdata`, or of the training rows.
-result_columns <- function(fit, newdata = NULL, ..., with_p_value = TRUE) {
+result_columns <- function(fit, newdata = NULL, ...) UseMethod("result_columns")
+
+#' @export
+result_columns.oddpoint <- function(fit, newdata = NULL, ..., with_p_value = TRUE) {
   columns <- if (is.null(newdata)) {
     c(list(score = fit$score), own_columns(fit))
   } else {
@@ -77,6 +81,10 @@ as.data.frame.oddpoint <- function(x, row.names = NULL, optional = FALSE, ...) {
   }
   table
 }
+
+#' @rdname oddpoint_results
+#' @export
+labels.oddpoint <- function(object, ...) row_titles(check_fit(object)$data, seq_len(object$rows))
 
 # Some rows of the user's data, as a data frame.
 user_rows <- function(fit, rows = NULL) {
@@ -118,8 +126,8 @@ outlier_rows <- function(fit) {
 #' Scores, flags and p-values of new rows agree with those of the training rows.
 #' A copy of a training row gets that row's score. A row whose nearest training
 #' row has a p-value below 0.001 is scored without such rows, so an outlier does
-#' not vouch for its look-alikes. A row that changes a data frame's constant
-#' column gets the highest score there is.
+#' not vouch for its look-alikes. A row with a new level, or one that changes a
+#' data frame's constant column, gets the highest score there is.
 #'
 #' @param object A fit from [abod()], [parzen()], [screen_outliers()] or
 #'   [ransac_custom()]. For [ransac()], see [ransac_methods].
@@ -130,7 +138,7 @@ outlier_rows <- function(fit) {
 #'   `"log_density"` for Parzen, and `"residual"` for a custom model.
 #' @inheritParams abod
 #' @param ... Must be empty.
-#' @return A vector with one value per row, and `NA` for incomplete rows. It is
+#' @return A vector with one value per row, and `NA` where it is not scored. It is
 #'   logical for `"outlier"`, and otherwise numeric.
 #' @examples
 #' fit <- parzen(faithful)

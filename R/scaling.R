@@ -1,9 +1,9 @@
 # Putting columns on a common scale. The core reads (x - origin) * factor.
 
 # A list of each column's `centre`, `spread` and `range`, and
-# whether it `varies`. A constant column gets a spread of 1.
-column_summary <- function(x, threads = NULL) {
-  summary <- run_core(cpp_summarise_columns, x, threads = threads, label = "Scaling")
+# whether it `varies`, from the `count` of cells that it has. A constant column gets a spread of 1.
+column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
+  summary <- run_core(cpp_summarise_columns, x, has_gaps, threads = threads, label = "Scaling")
   summary$varies <- summary$spread > 0
   spread <- summary$spread
   spread[!summary$varies] <- 1
@@ -47,4 +47,6 @@ apply_scaling <- function(x, scaling) {
   (x - rep(scaling$origin, each = nrow(x))) * rep(scaling$factor, each = nrow(x))
 }
 
-compress <- function(x, scaling) asinh(apply_scaling(x, scaling))
+undo_scaling <- function(z, scaling) {
+  z / rep(scaling$factor, each = nrow(z)) + rep(scaling$origin, each = nrow(z))
+}

@@ -1,6 +1,10 @@
 # The screen's consensus ellipsoid: the mean and covariance of the tightest
-# `trusted_share` of the rows (Rousseeuw and Van Driessen, 1999). A row's score
-# is its squared Mahalanobis distance from it.
+# `trusted_share` of the rows (Rousseeuw and Van Driessen, 1999). Given a category,
+# each level has its own centre.
+#
+# An `ellipsoid` is a list of the `centres`, their shared `precision`, and the
+# `log_shares` of the levels. Its `margin` describes the ordinary distances, each
+# as a multiple of its level's `typical` one.
 
 # With fewer rows a column, some directions are thin by chance alone.
 least_rows_per_column <- 5
@@ -11,8 +15,10 @@ max_ellipsoid_cols <- 500
 # More rows than this hardly move the ellipsoid.
 ellipsoid_sample_size <- function(d) max(2000, 10 * d)
 
-# Concentration steps settle in a handful. This many end a slow drift.
-max_concentration_steps <- 20
+# Concentration steps end when the volume changes by less than this share. With
+# gaps they are also EM steps, which can take this many to find an exact relation.
+settled_volume <- 0.02
+max_concentration_steps <- 40
 
 # Keeps an exact relation invertible: it may be off by 1e-4 spreads.
 least_variance <- 1e-8
@@ -21,55 +27,148 @@ least_variance <- 1e-8
 # takes every row whose p-value is above this, the usual level for that step.
 refit_alpha <- 0.025
 
+# A level's typical distance is drawn towards the common one by this many rows.
+prior_level_rows <- 10
+
 # Density is judged on stretches with this share of the rows. Chance seldom makes
 # one of them `valley_depth` times thinner than its neighbours.
 valley_share <- 0.02
 valley_depth <- 4
 
-consensus_ellipsoid <- function(input, summary) {
-  x <- input$x
-  if (ncol(x) > max_ellipsoid_cols) {
-    abort("It takes at most ", max_ellipsoid_cols, " columns.")
+# Where the rows form several clusters, all but this share of those rows are trusted.
+cluster_edge <- 0.1
+
+# Why no ellipsoid can be fitted, or NULL.
+ellipsoid_obstacle <- function(rows, cols) {
+  if (cols > max_ellipsoid_cols) {
+    paste("It takes at most", max_ellipsoid_cols, "columns.")
+  } else if (rows < least_rows_per_column * (cols + 1)) {
+    paste0("It needs ", big_number(least_rows_per_column * (cols + 1)), " rows.")
   }
-  if (nrow(x) < least_rows_per_column * (ncol(x) + 1)) {
-    abort("It needs ", counted(least_rows_per_column * (ncol(x) + 1), "complete row"), ".")
-  }
-  scaling <- robust_scaling(summary)
-  rows <- cpp_representative_rows(x, scaling, ellipsoid_sample_size(ncol(x)))
-  # The more rows tie, the coarser a column is, and no direction is finer than that.
-  tied <- pmax(1 - summary$untied - 1 / nrow(x), 0)
-  found <- concentrate(apply_scaling(x[rows, , drop = FALSE], scaling), tied^2 + least_variance)
-  model <- list(
-    x = x,
-    scaling = list(
-      origin = scaling$origin + found$scaling$origin / scaling$factor,
-      factor = scaling$factor
-    ),
-    map = found$map
-  )
-  score <- squared_distances(model, x, rows[found$inside])
-  new_tail_fit("ellipsoid", input, score, model, distance_tail(score))
 }
 
-# Outliers cannot hide each other here, while skewed data gives a very heavy
-# tail. So only flagged rows are kept from shaping it.
-distance_tail <- function(distance) fit_tail(distance, doubt = default_alpha)
+round_ellipsoid <- function(centres, log_shares = 0) {
+  list(centres = centres, precision = diag(nrow(centres)), log_shares = log_shares, log_volume = 0)
+}
 
-# Starts from the half of the rows nearest the columns' medians, then refits the
-# nearest rows until they stay the same.
-concentrate <- function(z, ridge) {
-  distance <- rowSums(z^2)
-  found <- NULL
+# `z` is scaled, and `levels` numbers each row's level from 1. It starts from the
+# half of the rows nearest the medians, then refits the nearest rows until it settles.
+fit_ellipsoid <- function(
+  z,
+  ridge,
+  levels = rep(1L, nrow(z)),
+  sizes = tabulate(levels),
+  trusted = trusted_share
+) {
+  medians <- vapply(
+    seq_len(ncol(z)),
+    function(j) level_medians(z[, j], levels, length(sizes)),
+    double(length(sizes))
+  )
+  medians <- t(matrix(replace(medians, is.na(medians), 0), length(sizes)))
+  ellipsoid <- round_ellipsoid(medians, log(sizes / sum(sizes)))
+  inside <- NULL
+  measure <- function() {
+    shares <- own_shares(inside, nrow(z))
+    distance <- place_rows(ellipsoid, z, "distance", levels, shares = shares, threads = 1)$distance
+    ellipsoid$typical <<- typical_distances(distance, levels, length(sizes))
+    distance / ellipsoid$typical[levels]
+  }
   for (share in c(0.5, rep(trusted_share, max_concentration_steps))) {
-    inside <- which(distance <= cpp_quantiles(distance, share) + tie_width)
-    if (identical(inside, found$inside)) {
+    distance <- measure()
+    tightest <- which(distance <= cpp_quantiles(distance, share) + tie_width)
+    before <- ellipsoid$log_volume
+    ellipsoid <- refit_ellipsoid(ellipsoid, z, tightest, levels, ridge)
+    if (share == trusted_share && abs(ellipsoid$log_volume - before) < settled_volume) {
       break
     }
-    found <- ellipsoid_of(z, inside, ridge)
-    distance <- squared_distances(found, z, inside)
   }
-  ordinary <- which(distance <= tail_cutoff(distance_tail(distance), refit_alpha))
-  ellipsoid_of(z, Reduce(union, list(inside, ordinary, fellow_clusters(z, inside))), ridge)
+  inside <- tightest
+  fellows <- if (length(sizes) == 1) fellow_clusters(fill_in(ellipsoid, z), inside)
+  trusted <- max(trusted, length(fellows) / nrow(z) - cluster_edge)
+  distance <- measure()
+  ordinary <- upper_log_p(distance, fit_distances(distance, trusted)) > log(refit_alpha)
+  inside <- Reduce(union, list(inside, which(ordinary), fellows))
+  ellipsoid <- refit_ellipsoid(ellipsoid, z, inside, levels, ridge)
+  margin <- fit_distances(measure(), trusted)
+  c(ellipsoid, list(margin = margin, inside = inside, trusted = trusted))
+}
+
+# The rows `inside` shaped the ellipsoid, so each is measured as if it had not.
+own_shares <- function(inside, rows) {
+  if (!is.null(inside)) replace(double(rows), inside, 1 / length(inside))
+}
+
+# A list of the `wanted` parts of a Placement; see src/core/screen/ellipsoid.h.
+place_rows <- function(
+  ellipsoid,
+  x,
+  wanted,
+  levels = NULL,
+  scaling = no_scaling(ncol(x)),
+  shares = NULL,
+  threads = NULL,
+  margins = NULL
+) {
+  job <- list(x = x, scaling = scaling, levels = levels, shares = shares, margins = margins)
+  run_core(cpp_place_rows, ellipsoid, job, wanted, threads = threads, label = "Checking rows")
+}
+
+# Each gap gets its mean, given the row's other cells.
+fill_in <- function(ellipsoid, z, levels = NULL) {
+  if (anyNA(z)) {
+    gaps <- is.na(z)
+    z[gaps] <- place_rows(ellipsoid, z, "expected", levels, threads = 1)$expected[gaps]
+  }
+  z
+}
+
+# The means and covariance of the rows `inside`. With gaps it is one step of EM.
+refit_ellipsoid <- function(ellipsoid, z, inside, levels, ridge) {
+  z <- z[inside, , drop = FALSE]
+  levels <- levels[inside]
+  unseen <- if (anyNA(z)) {
+    run_core(cpp_unseen_covariance, ellipsoid, z, no_scaling(ncol(z)), threads = 1)
+  } else {
+    0
+  }
+  z <- fill_in(ellipsoid, z, levels)
+  sizes <- tabulate(levels, ncol(ellipsoid$centres))
+  ellipsoid$centres[, sizes > 0] <- t(rowsum(z, levels) / sizes[sizes > 0])
+  offsets <- t(z) - ellipsoid$centres[, levels]
+  covariance <- (tcrossprod(offsets) + unseen) / max(nrow(z) - sum(sizes > 0), 1)
+  # Far values must not drown the ridge in rounding error.
+  diag(covariance) <- diag(covariance) * (1 + least_variance) + ridge
+  root <- chol(covariance)
+  ellipsoid$precision <- chol2inv(root)
+  ellipsoid$log_volume <- sum(log(diag(root)))
+  ellipsoid
+}
+
+level_medians <- function(values, levels, count) {
+  if (count == 1) {
+    values <- values[!is.na(values)]
+    return(if (length(values) > 0) cpp_quantiles(values, 0.5) else NA_real_)
+  }
+  sorted <- order(levels, values, na.last = NA)
+  sizes <- tabulate(levels[sorted], count)
+  middle <- replace(cumsum(sizes) - (sizes - 1) / 2, sizes == 0, NA)
+  (values[sorted[floor(middle)]] + values[sorted[ceiling(middle)]]) / 2
+}
+
+# Some levels scatter more widely than others. This gives their ratios.
+typical_distances <- function(distance, levels, count) {
+  if (count == 1) {
+    return(1)
+  }
+  own <- pmax(level_medians(distance, levels, count), least_deviation, na.rm = TRUE)
+  common <- max(cpp_quantiles(distance, 0.5), least_deviation)
+  sizes <- tabulate(levels, count)
+  (own / common)^(sizes / (sizes + prior_level_rows))
+}
+
+distance_log_p <- function(ellipsoid, distance, levels = 1L) {
+  upper_log_p(distance / ellipsoid$typical[levels], ellipsoid$margin)
 }
 
 # If the rows `inside` are themselves several clusters, one more nearby is no
@@ -89,55 +188,3 @@ has_valley <- function(sorted) {
   widths <- diff(sorted, lag = max(least_tail_rows, floor(valley_share * length(sorted))))
   any(widths > valley_depth * pmax(cummin(widths), rev(cummin(rev(widths)))))
 }
-
-ellipsoid_of <- function(z, inside, ridge) {
-  part <- z[inside, , drop = FALSE]
-  scaling <- list(origin = colMeans(part), factor = rep(1, ncol(z)))
-  covariance <- crossprod(apply_scaling(part, scaling)) / (length(inside) - 1)
-  # Far values must not drown the ridge in rounding error.
-  diag(covariance) <- diag(covariance) * (1 + least_variance) + ridge
-  list(scaling = scaling, map = backsolve(chol(covariance), diag(ncol(z))), inside = inside)
-}
-
-# The rows `inside` shaped the ellipsoid, so each gets the distance that it would
-# have without itself.
-squared_distances <- function(ellipsoid, x, inside = NULL) {
-  squared <- rowSums(cpp_transform(x, ellipsoid$scaling, ellipsoid$map)^2)
-  h <- length(inside)
-  leverage <- squared[inside] * h / (h - 1)^2
-  squared[inside] <- leverage * h * (h - 2) / (h - 1) / pmax(1 - leverage, least_variance)
-  pmin(squared, .Machine$double.xmax)
-}
-
-#' @export
-own_columns.oddpoint_ellipsoid <- function(fit) list()
-
-#' @export
-judge.oddpoint_ellipsoid <- function(fit, newdata, ...) {
-  score <- function(queries) list(score = squared_distances(fit, queries))
-  score_new_rows(fit, newdata, score, NULL, ...)
-}
-
-#' @export
-overview.oddpoint_ellipsoid <- function(fit) {
-  list(title = "Consensus ellipsoid", facts = c(Columns = column_list(fit$x)))
-}
-
-#' @export
-settings.oddpoint_ellipsoid <- function(fit) list(columns = ncol(fit$x))
-
-#' @export
-parts.oddpoint_ellipsoid <- function(fit) {
-  data.frame(term = column_names(fit$x), centre = unname(fit$scaling$origin))
-}
-
-# How much nearer the row would be if that column alone were put right.
-#' @export
-contributions.oddpoint_ellipsoid <- function(fit, rows) {
-  white <- cpp_transform(fit$x[used_position(fit, rows), , drop = FALSE], fit$scaling, fit$map)
-  gaps <- tcrossprod(white, fit$map / sqrt(rowSums(fit$map^2)))
-  `colnames<-`(gaps^2, colnames(fit$x))
-}
-
-#' @export
-views.oddpoint_ellipsoid <- function(fit) list(data = plot_data)

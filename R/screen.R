@@ -1,97 +1,201 @@
-#' Screen a data set with every method
+#' Find the bad rows in a table
 #'
-#' One call gives each method's score, and a combined score and flag.
+#' Takes a table as it is, with its categories, dates and gaps. It gives each row
+#' a p-value and a flag, and [outlier_reasons()] names the odd cells.
 #'
-#' Each member is blind to something that another sees:
+#' @section The members:
+#' Each member is blind to something that another sees.
 #'
-#' * `abod` and `parzen`, with their defaults, see rows that are alone.
-#' * `core` sees loose groups, and rows that are odd in many columns. It is a
-#'   Parzen density on `asinh()` of the robustly scaled columns, in which the
-#'   fifth of the rows with the lowest density count a tenth.
-#' * `ellipsoid` sees groups of up to a quarter of the rows, and broken linear
-#'   relations. It is the squared Mahalanobis distance from the tightest 73% of
-#'   the rows and those that they find ordinary.
-#' * `ransac` runs given a two-sided formula, and sees where that is broken. The
-#'   other members then use the formula's numeric variables.
+#' | Member | Asks |
+#' |---|---|
+#' | `values` | Is a value far outside its own column? |
+#' | `relations` | Is a value far from what the row's other numbers predict? |
+#' | `ellipsoid` | Is the row far from the cloud, alone or in a group? |
+#' | `categories` | Are its numbers odd for one of its categories? |
+#' | `combinations` | Does it pair two levels that hardly ever go together? |
+#' | `abod`, `parzen` | Is it alone, for example in a hole or off a curve? |
+#' | `core` | Is it outside the dense part of the data? |
+#' | `ransac` | Does it break the relation that a two-sided formula states? |
 #'
 #' The screen's p-value is the weighted harmonic mean of the members' p-values
 #' (Wilson, 2019), which stays valid although the members agree with each other.
-#' `core` ranks rows best, so it has half of the weight. The score is
+#' `core` ranks rows best, so it has two thirds of the weight. The score is
 #' `log(p) / log(0.001)`, so the default cutoff is 1.
 #'
-#' A cluster with up to a quarter of the rows counts as outlying, unless the other
-#' rows form clusters too and it lies near them. Where such clusters are
-#' ordinary, use [parzen()].
+#' A member that cannot run is left out, and the printout says why. `relations`,
+#' `ellipsoid` and `categories` take up to 500 columns, and need `5 (d + 1)` rows
+#' for `d` of them.
 #'
-#' A member that cannot run is left out, and the printout says why. The
-#' ellipsoid takes up to 500 columns and needs `5 (d + 1)` rows for `d` of them.
-#' Where exact ABOD would take more than a few seconds, its nearest-neighbour
-#' form is used. The time is then that of two [parzen()] fits.
+#' @section Skew:
+#' A column's long tail is ordinary as long as it has no wide gap. Each side of
+#' the median gets a curve between the normal and the log-normal, fitted to the
+#' values before the first such gap. A slipped decimal point or a batch in other
+#' units lies beyond it. In a few dozen rows of very skewed data the largest
+#' values are often flagged too, as they look just the same.
+#'
+#' @section Categories:
+#' Factors, logicals and text with few distinct values are categories. A small
+#' level is not odd in itself. If most rows of a level are far from all others,
+#' the level is *apart*: the printout names it, and its rows are compared only
+#' with each other. A level that the fit has not seen is always flagged in new rows.
+#'
+#' @section Gaps:
+#' An incomplete row is judged on the cells that it has. For `abod`, `parzen` and
+#' `core`, each gap takes an ordinary value from the most similar row.
+#'
+#' @section How the members work:
+#' The ellipsoid is the mean and covariance of the tightest 73% of the rows and
+#' of those that they find ordinary. So a cluster with up to a quarter of the rows
+#' counts as outlying, unless the other rows form clusters too and it lies near
+#' them. Where such clusters are ordinary, use [parzen()], or name them in a factor.
+#' `relations` regresses each column on the others among the same rows, and
+#' `categories` gives each level a centre of its own.
+#'
+#' `abod`, `parzen` and `core` see `asinh()` of the robustly scaled columns, which
+#' draws long tails in. `core` is a wider Parzen density, refitted twice with the
+#' worst fifth of the rows counting a tenth.
 #'
 #' @param x A data frame, numeric matrix, numeric vector or formula. See
 #'   [oddpoint_input].
 #' @inheritParams abod
 #' @param ... Must be empty.
-#' @return A list of class `c("oddpoint_screen", "oddpoint")`, with each method's
-#'   own fit in `$fits`; see [oddpoint_results]. Its table has each method's own
-#'   score under that method's name, and `votes`, the number that flag the row
-#'   on their own.
+#' @return A list of class `c("oddpoint_screen", "oddpoint")`; see
+#'   [oddpoint_results]. Its table has a column for each member, and `votes`, the
+#'   number that flag the row on their own. The fits of `abod`, `parzen`, `core`
+#'   and `ransac` are in `$fits`, and their columns hold their own scores. The
+#'   other columns are on the screen's scale.
 #' @references Wilson, D. J. (2019). The harmonic mean p-value for combining
 #'   dependent tests. *PNAS*, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
+#' @seealso `vignette("oddpoint")`, [oddpoint_groups]
 #' @examples
-#' screen <- screen_outliers(Ozone ~ Wind + Temp, data = airquality)
+#' flowers <- iris
+#' flowers$Species[3] <- "virginica"
+#' flowers$Sepal.Width[60] <- 27
+#' flowers$Petal.Width[60] <- NA
+#'
+#' screen <- screen_outliers(flowers)
 #' screen
-#' outlier_rows(screen)
+#' outlier_reasons(screen)
 #' plot(screen)
+#'
+#' airquality |> screen_outliers(Ozone ~ Wind + Temp)
 #' @export
-screen_outliers <- function(x, data = NULL, threads = NULL, ...) {
+screen_outliers <- function(x, data = NULL, threads = NULL, by = NULL, ...) {
   check_no_dots(...)
-  fits <- list()
-  if (!inherits(x, "formula")) {
-    if (!is.null(data)) {
-      abort("`data` needs a formula as `x`.")
-    }
-    input <- read_input(x)
-  } else if (length(x) == 2) {
-    input <- read_formula(x, data)
+  input <- if (inherits(x, "formula")) {
+    read_formula(x, data, by, all_kinds)
+  } else if (inherits(data, "formula")) {
+    read_formula(data, x, by, all_kinds)
+  } else if (is.null(data)) {
+    read_input(x, by = by, takes = all_kinds)
   } else {
-    fits$ransac <- ransac(x, data, threads = threads)
-    # The regression has already said what it left out.
-    input <- suppressMessages(read_formula(x, data, numeric_only = TRUE))
+    abort("`data` needs a formula as `x`.")
   }
+  threads <- resolve_threads(threads)
+  fit_one <- function(input, rows = NULL) {
+    # The screen has already said what it left out.
+    regression <- if (length(input$formula) == 3) {
+      suppressMessages(ransac(input$formula, input$source, threads = threads))
+    }
+    screen_table(input, regression, threads)
+  }
+  if (length(input$by) > 0) fit_groups("screen", input, fit_one) else fit_one(input)
+}
 
-  size <- dim(input$values)
-  is_quick <- cpp_abod_plan(size[1], size[2], size[1], TRUE)$cycles < 2e10
-  plain <- parzen(input, threads = threads)
-  input <- complete_input(input, least = 2)
-  summary <- column_summary(input$x, threads)
-  # Parzen has accepted the data, so a refusal here is about that member alone.
-  or_reason <- function(member) tryCatch(member, oddpoint_error = conditionMessage)
-  members <- list(
-    abod = or_reason(abod(input, method = if (is_quick) "exact" else "knn", threads = threads)),
-    parzen = plain,
-    core = core_density(input, plain, summary, threads),
-    ellipsoid = or_reason(consensus_ellipsoid(input, summary))
+screen_table <- function(input, regression, threads) {
+  table <- list(values = input$values, categories = input$categories)
+  x <- table$values
+  input$rows <- nrow(x)
+  # Only its refusal of infinite values is wanted here.
+  complete_rows(list(x))
+  check_enough_rows(nrow(x) - if (length(table$categories) == 0) length(empty_rows(x)) else 0, 2, x)
+  model <- checks <- members <- within <- list()
+  if (ncol(x) > 0) {
+    model <- fit_numbers(x, threads)
+    checks <- number_checks(model, x, TRUE, threads)
+    model$tails <- lapply(checks, function(log_p) correcting_tail(-log_p))
+    checks <- corrected(model, checks)
+    members <- density_members(input, model, threads)
+    model$categories <- Filter(length, lapply(table$categories, fit_category, x, model))
+  }
+  fits <- Filter(is.list, members)
+  if (length(model$categories) > 0) {
+    within <- within_log_p(model, table, TRUE, threads)
+    is_odd <- combined_log_p(c(fit_log_p(fits), checks, list(harmonic_mean(within)))) <
+      log(apart_alpha)
+    model$categories <- Map(
+      with_levels_apart,
+      model$categories,
+      table$categories[names(within)],
+      list(is_odd)
+    )
+  }
+  combinations <- if (length(table$categories) > (ncol(x) > 0)) fit_combinations(table$categories)
+  model$combinations <- combinations[c("pairs", "tail")]
+  screen <- list(
+    table = table,
+    model = model,
+    fits = c(fits, if (!is.null(regression)) list(ransac = regression)),
+    checks = c(checks, category_checks(model, table, within, combinations$rarest)),
+    left_out = c(unlist(Filter(is.character, members)), checks_left_out(model, table))
   )
-  model <- list(
-    fits = c(Filter(is.list, members), fits),
-    left_out = unlist(Filter(is.character, members))
+  new_fit("screen", input, combined_log_p(member_log_p(screen)) / log(default_alpha), 1, screen)
+}
+
+checks_left_out <- function(model, table) {
+  numbers <- ncol(table$values)
+  c(
+    if (numbers > 1) c(relations = model$obstacle, ellipsoid = model$obstacle),
+    categories = if (numbers > 0 && length(table$categories) > 0 && length(model$categories) == 0) {
+      model$obstacle %||%
+        paste("It needs more rows, and", least_level_rows, "in each of two levels.")
+    }
   )
-  score <- combined_score(member_log_p(model, seq_len(size[1])))
-  new_fit("screen", list(data = input$data, rows = size[1]), score, 1, model)
 }
 
-member_log_p <- function(screen, rows) {
-  lapply(screen$fits, function(member) log_p_value(member, member$score[rows]))
+# Format 1 had other members. It keeps its scores, and gets today's model from its data.
+current_screen <- function(fit) {
+  if (!is.null(fit[["model"]])) {
+    return(fit)
+  }
+  old <- fit$fits$parzen
+  input <- list(
+    values = old$x[restore_rows(seq_len(nrow(old$x)), old$used, old$rows), , drop = FALSE],
+    data = fit$data,
+    recipe = old$recipe
+  )
+  screen <- screen_table(structure(input, class = "oddpoint_input"), fit$fits$ransac, NULL)
+  screen[c("score", "cutoff")] <- fit[c("score", "cutoff")]
+  screen
 }
 
-# The log of each member's weight over its p-value.
-weighted_evidence <- function(log_p) {
-  weights <- ifelse(names(log_p) == "core", length(log_p) - 1, 1)
-  Map(`-`, log(weights / sum(weights)), lapply(log_p, pmax, -.Machine$double.xmax))
+fit_log_p <- function(fits, scores = lapply(fits, `[[`, "score")) Map(log_p_value, fits, scores)
+
+# Each member's log p-values for the fitted `rows`, or for all.
+member_log_p <- function(screen, rows = NULL) {
+  scores <- lapply(screen$fits, function(member) take_rows(member$score, rows))
+  log_p <- c(fit_log_p(screen$fits, scores), lapply(screen[["checks"]], take_rows, rows))
+  without_levels_apart(
+    log_p,
+    screen[["model"]],
+    list(categories = lapply(screen$table$categories, take_rows, rows))
+  )
 }
 
-combined_score <- function(log_p) pmax(log_sum(weighted_evidence(log_p)), 0) / -log(default_alpha)
+# The members that see only numbers have no say on a row in a level apart.
+without_levels_apart <- function(log_p, model, table) {
+  rows <- unlist(rows_apart(model, table), use.names = FALSE)
+  if (length(rows) > 0) {
+    silent <- setdiff(names(log_p), c("categories", "combinations", "ransac"))
+    log_p[silent] <- lapply(log_p[silent], replace, rows, NA)
+  }
+  log_p
+}
+
+# The core ranks rows best, so it weighs twice as much as all other members together.
+combined_log_p <- function(log_p) {
+  harmonic_mean(log_p, ifelse(names(log_p) == "core", 2 * max(length(log_p) - 1, 1), 1))
+}
 
 #' @export
 log_p_value.oddpoint_screen <- function(fit, score) pmax(score, 0) * log(default_alpha)
@@ -99,63 +203,120 @@ log_p_value.oddpoint_screen <- function(fit, score) pmax(score, 0) * log(default
 #' @export
 alpha_cutoff.oddpoint_screen <- function(fit, alpha) log(alpha) / log(default_alpha)
 
-screen_columns <- function(fit, scores) {
-  c(scores, list(votes = Reduce(`+`, Map(is_flagged, fit$fits, scores))))
+# A detector shows its own score, and a check its p-value on the screen's scale.
+member_columns <- function(screen, scores, log_p) {
+  checks <- lapply(log_p[setdiff(names(log_p), names(scores))], `/`, log(default_alpha))
+  flags <- c(Map(is_flagged, screen$fits, scores), lapply(checks, `>`, 1))
+  has_say <- lapply(log_p[names(flags)], Negate(is.na))
+  votes <- Reduce(`+`, Map(`&`, flags, has_say), 0L)
+  c(scores, checks, list(votes = replace(votes, !Reduce(`|`, has_say), NA)))
 }
 
 #' @export
-own_columns.oddpoint_screen <- function(fit) screen_columns(fit, lapply(fit$fits, `[[`, "score"))
+own_columns.oddpoint_screen <- function(fit) {
+  member_columns(fit, lapply(fit$fits, `[[`, "score"), member_log_p(fit))
+}
+
+# A list of the detectors' `scores` and all members' `log_p`, for new rows.
+judge_members <- function(screen, newdata, table, threads = NULL, ...) {
+  complete_rows(list(table$values))
+  numbers <- structure(list(values = table$values), class = "oddpoint_table")
+  densities <- screen$fits[names(screen$fits) != "ransac"]
+  if (length(densities) > 0) {
+    numbers$encoded <- encode(densities[[1]]$recipe, table, threads)
+  }
+  scores <- lapply(densities, function(member) judge(member, numbers, threads = threads, ...)$score)
+  if (!is.null(screen$fits$ransac)) {
+    scores$ransac <- judge(
+      screen$fits$ransac,
+      without_new_levels(screen$fits$ransac, newdata)
+    )$score
+  }
+  checks <- c(
+    corrected(screen$model, number_checks(screen$model, table$values, threads = threads)),
+    category_checks(screen$model, table, within_log_p(screen$model, table, threads = threads))
+  )
+  list(
+    scores = scores,
+    log_p = without_levels_apart(c(fit_log_p(screen$fits, scores), checks), screen$model, table)
+  )
+}
+
+# A regression refuses a new level, which the screen flags instead.
+without_new_levels <- function(regression, newdata) {
+  for (name in intersect(names(regression$recipe$levels), names(newdata))) {
+    is.na(newdata[[name]]) <- !newdata[[name]] %in% regression$recipe$levels[[name]]
+  }
+  newdata
+}
 
 #' @export
 judge.oddpoint_screen <- function(fit, newdata, ...) {
-  scores <- lapply(fit$fits, function(part) judge(part, newdata, ...)$score)
-  c(list(score = combined_score(Map(log_p_value, fit$fits, scores))), screen_columns(fit, scores))
+  screen <- current_screen(fit)
+  table <- read_new_table(screen$recipe, newdata)
+  judged <- judge_members(screen, newdata, table, ...)
+  columns <- c(
+    list(score = combined_log_p(judged$log_p) / log(default_alpha)),
+    member_columns(screen, judged$scores, judged$log_p)
+  )
+  # A copy of a fitted row gets that row's results.
+  original <- match_rows(as_cells(table), as_cells(screen$table))
+  copies <- which(!is.na(original))
+  if (length(copies) > 0) {
+    rows <- original[copies]
+    scores <- lapply(screen$fits, function(member) member$score[rows])
+    fitted <- c(
+      list(score = screen$score[rows]),
+      member_columns(screen, scores, member_log_p(screen, rows))
+    )
+    columns <- Map(replace, columns, list(copies), fitted)
+  }
+  columns$score[has_departed(table)] <- .Machine$double.xmax
+  columns
 }
 
 #' @export
 parts.oddpoint_screen <- function(fit) {
+  log_p <- member_log_p(fit)
+  cutoffs <- vapply(names(log_p), function(name) fit$fits[[name]]$cutoff %||% 1, 1)
+  columns <- own_columns(fit)[names(log_p)]
+  count <- function(score, cutoff, log_p) sum(score > cutoff & !is.na(log_p), na.rm = TRUE)
   data.frame(
-    method = names(fit$fits),
-    cutoff = vapply(fit$fits, `[[`, 1, "cutoff"),
-    outliers = vapply(fit$fits, function(part) sum(is_flagged(part), na.rm = TRUE), 1L),
+    method = names(log_p),
+    cutoff = cutoffs,
+    outliers = mapply(count, columns, cutoffs, log_p),
     row.names = NULL
   )
 }
 
 #' @export
 settings.oddpoint_screen <- function(fit) {
-  list(
-    methods = length(fit$fits),
-    unanimous = sum(own_columns(fit)$votes == length(fit$fits), na.rm = TRUE)
-  )
+  methods <- length(fit$fits) + length(fit[["checks"]])
+  list(methods = methods, unanimous = sum(own_columns(fit)$votes == methods, na.rm = TRUE))
 }
 
 #' @export
 overview.oddpoint_screen <- function(fit) {
   methods <- parts(fit)
+  apart <- unlist(Map(
+    function(category, name) {
+      if (any(category$apart)) paste(name, "=", fit$recipe$levels[[name]][category$apart])
+    },
+    fit[["model"]]$categories,
+    names(fit[["model"]]$categories)
+  ))
   list(
     title = "Outlier screen",
     facts = c(
-      Columns = column_list(fit$fits$parzen$x),
+      column_facts(fit, fit[["table"]]$values %||% fit$fits$parzen$x),
       Model = if (!is.null(fit$fits$ransac)) model_text(fit$fits$ransac),
       Flags = toString(paste(methods$method, big_number(methods$outliers))),
-      `Left out` = if (length(fit$left_out) > 0) {
-        paste0(names(fit$left_out), ": ", fit$left_out, collapse = " ")
-      }
+      Apart = if (length(apart) > 0) {
+        paste0(enumerate(apart), ", whose rows are compared only with each other")
+      },
+      `Left out` = if (length(fit$left_out) > 0) left_out_text(fit$left_out, identity)
     )
   )
-}
-
-#' @export
-contributions.oddpoint_screen <- function(fit, rows) {
-  strongest <- max.col(do.call(cbind, weighted_evidence(member_log_p(fit, rows))), "first")
-  found <- lapply(unique(strongest), function(i) contributions(fit$fits[[i]], rows[strongest == i]))
-  names <- unique(unlist(lapply(found, column_names)))
-  blame <- matrix(0, length(rows), length(names), dimnames = list(NULL, names))
-  for (i in seq_along(found)) {
-    blame[strongest == unique(strongest)[i], match(column_names(found[[i]]), names)] <- found[[i]]
-  }
-  blame
 }
 
 #' @export

@@ -46,27 +46,64 @@ tie_width <- 1e-6
 # Starts from the trusted rows, and takes in every row that their curve does not
 # doubt until no more come. So outliers beyond a gap never fatten the tail.
 fit_tail <- function(score, knee = Inf, least = least_scale, doubt = doubt_alpha) {
-  score <- if (anyNA(score)) score[!is.na(score)] else score
-  scores <- if (length(score) <= max_tail_scores) {
-    sort.int(score, method = "quick")
-  } else {
-    cpp_quantiles(score, seq_len(max_tail_scores) / (max_tail_scores + 1))
-  }
+  scores <- sorted_scores(score)
   # A plateau of ties would make every other row look extreme.
   distinct <- straighten(scores[c(TRUE, diff(scores) > tie_width)], knee)
   trusted <- straighten(scores[ceiling(trusted_share * length(scores))], knee)
   kept <- max(floor(trusted_share * length(distinct)), sum(distinct <= trusted))
   level <- max(default_alpha, doubt * min(1, length(distinct) / rows_to_doubt))
+  c(list(scores = scores, knee = knee), search_forward(distinct, kept, level, doubt, least))
+}
+
+# The same for scores that are already negative log p-values by some model. The curve
+# can only correct them towards a heavier tail.
+correcting_tail <- function(evidence) {
+  scores <- sorted_scores(evidence)
+  kept <- max(sum(scores <= -log(default_alpha)), ceiling(length(scores) / 2))
+  c(
+    list(scores = scores, knee = Inf),
+    search_forward(scores, kept, max(default_alpha, 0.5 / length(scores)), default_alpha, 1)
+  )
+}
+
+search_forward <- function(sorted, kept, level, doubt, least) {
   repeat {
     # Chance alone puts some ordinary rows in doubt, and they count in the ranks.
-    unseen <- min(length(distinct) - kept, doubt * kept)
-    curve <- fit_pareto(distinct[seq_len(kept)], unseen, least)
-    reached <- sum(distinct <= pareto_quantile(curve, level))
+    unseen <- min(length(sorted) - kept, doubt * kept)
+    curve <- fit_pareto(sorted[seq_len(kept)], unseen, least)
+    reached <- sum(sorted <= pareto_quantile(curve, level))
     if (reached <= kept) {
-      return(c(list(scores = scores, knee = knee), curve))
+      return(curve)
     }
     kept <- reached
   }
+}
+
+sorted_scores <- function(score) {
+  score <- if (anyNA(score)) score[!is.na(score)] else score
+  if (length(score) <= max_tail_scores) {
+    sort.int(score, method = "quick")
+  } else {
+    cpp_quantiles(score, seq_len(max_tail_scores) / (max_tail_scores + 1))
+  }
+}
+
+# Scores of levels are mostly ties, among which a gap means nothing. So their curve is
+# an exponential one through all but this share of them, and more rows than that are no exception.
+trimmed_share <- 0.02
+
+trimmed_tail <- function(score, least) {
+  scores <- sorted_scores(score)
+  ends <- scores[pmax(floor((1 - c(tail_share, trimmed_share)) * length(scores)), 1)]
+  scale <- max(diff(ends) / log(tail_share / trimmed_share), least)
+  list(
+    scores = scores,
+    knee = Inf,
+    start = ends[1],
+    share = tail_share,
+    scale = scale,
+    shape = 1e-9
+  )
 }
 
 straighten <- function(score, knee) {

@@ -22,16 +22,22 @@ kinds <- list(
   "one-hot" = function(n, d) cbind(rnorm(n), diag(d + 1)[sample(d + 1, n, TRUE, (d + 1):1), ]),
   rounded = cells(function(n) round(rnorm(n), 1)),
   plateau = function(n, d) cells(rnorm)(n, d) * rbinom(n, 1, 0.4),
-  "mostly zeros" = cells(function(n) rlnorm(n) * rbinom(n, 1, 0.1))
+  "mostly zeros" = cells(function(n) rlnorm(n) * rbinom(n, 1, 0.1)),
+  "15% of cells missing" = function(n, d) {
+    replace(cells(rnorm)(n, d) + rnorm(n), runif(n * d) < 0.15, NA)
+  },
+  "a factor of noise" = function(n, d) {
+    data.frame(cells(rnorm)(n, d), g = sample(letters[1:6], n, TRUE, 6:1))
+  }
 )
 detectors <- list(abod = abod, parzen = parzen, screen = screen_outliers)
 
 # Percent of fresh rows below 0.01 and 0.001, and of fitted rows flagged.
 rates <- function(draw, cols, detect) {
   x <- draw(6000, cols)
-  fit <- detect(x[1:2000, , drop = FALSE])
+  fit <- suppressMessages(detect(x[1:2000, , drop = FALSE]))
   p <- predict(fit, x[-(1:2000), , drop = FALSE], type = "p_value")
-  100 * c(mean(p < 0.01), mean(p < 0.001), mean(predict(fit, type = "outlier")))
+  100 * vapply(list(p < 0.01, p < 0.001, predict(fit, type = "outlier")), mean, 1, na.rm = TRUE)
 }
 
 summary_row <- function(kind, method) {
@@ -50,4 +56,7 @@ summary_row <- function(kind, method) {
     check.names = FALSE
   )
 }
-print_table(do.call(rbind, Map(summary_row, rep(names(kinds), each = 3), names(detectors))))
+runs <- expand.grid(method = names(detectors), kind = names(kinds), stringsAsFactors = FALSE)
+# Only the screen takes gaps and factors from a bare table.
+runs <- runs[runs$method == "screen" | !runs$kind %in% utils::tail(names(kinds), 2), ]
+print_table(do.call(rbind, Map(summary_row, runs$kind, runs$method)))

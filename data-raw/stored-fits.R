@@ -33,6 +33,9 @@ fits <- list(
     "mahalanobis",
     weights = as.double(data$group)
   ),
+  parzen_levels = parzen(~ x + y + group, data),
+  grouped = abod(~ x + y, data, by = "group"),
+  screen_table = screen_outliers(data[c("x", "y", "group")]),
   screen = screen_outliers(y ~ x, data)
 )
 new <- data.frame(x = c(70, 90, 301), y = c(210, 100, 1), group = "2")

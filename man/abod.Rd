@@ -20,10 +20,11 @@ abod(x, ...)
   gamma = NULL,
   sample_size = 500,
   distribute = FALSE,
+  by = NULL,
   ...
 )
 
-\method{abod}{formula}(x, data = NULL, ...)
+\method{abod}{formula}(x, data = NULL, ..., by = NULL)
 }
 \arguments{
 \item{x}{A data frame, numeric matrix, numeric vector, or one-sided formula
@@ -61,6 +62,9 @@ sum of the columns' squared spreads, after any scaling.}
 \item{distribute}{A logical. \code{TRUE} splits the rows over the workers of the
 current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-data")}.}
 
+\item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
+is then judged within its group; see \link{oddpoint_groups}.}
+
 \item{data}{A data frame with the formula's variables.}
 }
 \value{
@@ -89,6 +93,9 @@ all pairs of rows, each pair weighted by the product of its two \code{w}.\tabula
 
 Copies of A are left out. A variance of exactly 0 is reported at the level of
 rounding error, so every score is finite.
+
+A factor or text column that a formula names becomes a column of 0 and 1 for
+each level. With \code{scale}, rows of different levels are 4 spreads apart.
 }
 
 \section{Methods and their cost}{

@@ -9,14 +9,21 @@ time series all work. Your object is never changed.
 }
 \section{Columns}{
 
-From a bare data frame, the numeric columns are used: double, integer,
-integer64, logical and labelled. A message names those left out, which are
-text, factors, dates, and constant or all-missing columns. It also points out
-a column that only counts the rows or looks like spreadsheet dates, and a last
-row that is the sum of the others.
+From a bare data frame, \code{\link[=screen_outliers]{screen_outliers()}} uses numbers, dates and categories.
+A category is a factor, a logical, or text with few distinct values, and has at
+most 200 levels. Spaces around a label do not count, and a blank is missing.
+Identifiers and free text are left out. So are distinct whole numbers under a
+name such as \code{id} or \code{patient_id}. Printouts name rows by such a column.
 
-A formula uses just what it names. Dates count in days, and date-times and
-durations in seconds. Only a regression can use factors.
+\code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} use the numeric columns: double, integer, integer64,
+logical and labelled. They use dates and categories that a formula names. Dates
+count in days, and date-times and durations in seconds.
+
+A message names the columns that were left out, which include constant and
+all-missing ones. It also points out a column that only counts the rows or
+looks like spreadsheet dates, and a last row that is the sum of the others.
+
+The data may come before the formula, as in \code{data |> parzen(~ a + b)}.
 
 A text column that is really numbers is an error. Decimal commas, thousands
 separators, a unit or a stray "n/a" cause this, and the error names the
@@ -25,15 +32,17 @@ column, a cell and the cure.
 
 \section{Rows}{
 
-A row with a missing value in a column in use is not scored. It keeps its
-place in every result, as \code{NA}. An infinite value is an error. Row names carry
+The screen scores a row on the cells that it has. Elsewhere, a row with a
+missing value in a column in use is not scored, and keeps its place in every
+result as \code{NA}. An infinite value is an error. Row names carry
 over to the results.
 }
 
 \section{New data}{
 
 Columns are matched by name, so their order and any extra ones do not matter.
-A missing column or a new factor level is an error that names it.
+A missing column is an error that names it. A new level is an error in a
+regression, and is flagged by the other methods.
 }
 
 \section{Conditions}{

@@ -5,6 +5,7 @@
 \alias{summary.oddpoint}
 \alias{oddpoint_results}
 \alias{as.data.frame.oddpoint}
+\alias{labels.oddpoint}
 \alias{outlier_rows}
 \title{What every fit answers}
 \usage{
@@ -14,12 +15,14 @@
 
 \method{as.data.frame}{oddpoint}(x, row.names = NULL, optional = FALSE, ...)
 
+\method{labels}{oddpoint}(object, ...)
+
 outlier_rows(fit)
 }
 \arguments{
 \item{x, fit, object}{A fit from this package.}
 
-\item{...}{Ignored by \code{as.data.frame()} and \code{print()}; otherwise must be empty.}
+\item{...}{Ignored by \code{as.data.frame()}, \code{labels()} and \code{print()}; otherwise must be empty.}
 
 \item{row.names}{A character vector, or \code{NULL} for the data's own row names.}
 
@@ -28,7 +31,7 @@ outlier_rows(fit)
 \value{
 \code{as.data.frame()} gives a data frame with \code{row}, \code{score}, \code{outlier},
 the method's own columns and \code{p_value}, the chance that an ordinary row
-scores as high. Incomplete rows are \code{NA}.
+scores as high. Rows that were not scored are \code{NA}.
 
 \code{outlier_rows()} gives a data frame with your own columns, then \code{row} and
 \code{score}. Those two get a leading dot if your data already has such a column.
@@ -46,8 +49,9 @@ means more outlying, and a row is flagged when its score is above the cutoff.
    Call \tab Result \cr
    \code{as.data.frame(fit)} \tab One row per input row, in input order \cr
    \code{outlier_rows(fit)} \tab The flagged rows of your data, worst first \cr
-   \code{\link[=outlier_reasons]{outlier_reasons()}} \tab The columns that make each flagged row odd \cr
+   \code{\link[=outlier_reasons]{outlier_reasons()}} \tab The odd cells of each flagged row, and what was expected \cr
    \link[=predict.oddpoint]{predict()} \tab Scores and flags for new rows \cr
+   \code{labels(fit)} \tab Each row's name, time, or number and identifier, as text \cr
    \code{\link[=set_cutoff]{set_cutoff()}} \tab The same fit with another cutoff \cr
    \code{print()}, \code{summary()}, \link[=plot.oddpoint]{plot()} \tab An overview \cr
    \link[=oddpoint_tidiers]{tidy()}, \code{glance()}, \code{augment()} \tab Tables by the conventions of broom \cr
@@ -59,7 +63,7 @@ hold it. It includes your data. It carries a format version, and later
 releases will open it.
 }
 \examples{
-fit <- parzen(airquality[1:4])
+fit <- parzen(state.x77)
 head(as.data.frame(fit))
 outlier_rows(fit)
 summary(fit)

@@ -4,7 +4,7 @@
 \alias{outlier_reasons}
 \title{Why a row is an outlier}
 \usage{
-outlier_reasons(fit, rows = NULL, least = 1/3)
+outlier_reasons(fit, rows = NULL, least = 1/3, newdata = NULL)
 }
 \arguments{
 \item{fit}{A fit from this package.}
@@ -13,27 +13,44 @@ outlier_reasons(fit, rows = NULL, least = 1/3)
 
 \item{least}{A number from 0 to 1. A column is listed if it contributes at
 least this much of what the row's first reason does. 0 lists every column.}
+
+\item{newdata}{A data frame or matrix of new rows to explain, or \code{NULL} for
+the fitted rows.}
 }
 \value{
-A data frame of \code{row}, \code{column} and \code{contribution}, with the worst row
-first and, within a row, the largest contribution first. A row's
-contributions over all columns add up to 1.
+A data frame of \code{row}, \code{column}, \code{contribution}, \code{value} and
+\code{expected}, with the worst row first and, within a row, the largest
+contribution first. A row's contributions over all columns add up to 1.
+\code{value} and \code{expected} are in your units. They are numeric if the fit uses
+only numbers, and character if it also uses categories, dates or durations.
 }
 \description{
-Splits each flagged row's oddness among the columns.
+Names the odd cells of each flagged row, with their values and what the rest
+of the row would lead one to expect.
 }
 \details{
 For \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}}, the row is compared with the ordinary rows
-nearest to it, measured and weighted as the detector itself does. A column's
-contribution is its share of the squared gap to them. That catches a row whose
-values are each common but whose combination is not.
+nearest to it. A column's contribution is its share of the squared gap to
+them. That catches a row whose values are each common but whose combination is
+not. The expected value is the median of the ten ordinary rows that are most
+like it in the other columns.
 
-For \code{\link[=ransac]{ransac()}}, the residual is split into the response's and each term's
-departure from the inliers' mean. Those that push it outwards share the blame.
-A screen asks the method that found the row most outlying. For a
+For \code{\link[=ransac]{ransac()}}, the reason is the response, and the expected value is the
+fitted one. A predictor takes the blame only if it is itself far out. Its
+expected value is the one that would put the row on the fit. For a
 \code{\link[=ransac_custom]{ransac_custom()}} model, the only reason known is the residual.
+
+For \code{\link[=screen_outliers]{screen_outliers()}}, a cell that is wrong by itself comes first, and the
+other cells are judged without it. A category is the reason if another level
+would make the row ordinary. If either of two cells could be at fault, both
+are listed.
 }
 \examples{
 outlier_reasons(parzen(state.x77))
 outlier_reasons(abod(mtcars), rows = 31)
+
+flowers <- iris[c(1, 51), ]
+flowers$Species[1] <- "virginica"
+flowers$Petal.Width[2] <- 14
+outlier_reasons(screen_outliers(iris), newdata = flowers)
 }

@@ -18,10 +18,11 @@ parzen(x, ...)
   threads = NULL,
   p = 2,
   distribute = FALSE,
+  by = NULL,
   ...
 )
 
-\method{parzen}{formula}(x, data = NULL, ..., weights = NULL)
+\method{parzen}{formula}(x, data = NULL, ..., weights = NULL, by = NULL)
 }
 \arguments{
 \item{x}{A data frame, numeric matrix, numeric vector, or one-sided formula
@@ -54,6 +55,9 @@ otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores
 
 \item{distribute}{A logical. \code{TRUE} splits the rows over the workers of the
 current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-data")}.}
+
+\item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
+is then judged within its group; see \link{oddpoint_groups}.}
 
 \item{data}{A data frame with the formula's variables.}
 }
@@ -109,6 +113,14 @@ found on at most 4,000 rows.
 }
 }
 
+\section{Categories}{
+
+A factor or text column that a formula names enters through a product kernel:
+a row counts fully for its own level, and 0.0001 as much for each other one.
+The density then sums to 1 over the levels, so a small level has a low one.
+This needs the Gaussian kernel and the Euclidean metric.
+}
+
 \section{Cost}{
 
 For \code{n} rows and \code{d} columns, memory grows as \verb{n d} and the full sum takes
@@ -119,10 +131,11 @@ is at most that of the full sum.
 }
 
 \examples{
-fit <- parzen(~ Ozone + Wind, data = airquality)
+states <- as.data.frame(state.x77)
+fit <- parzen(~ Income + Area, data = states)
 fit
 plot(fit)
-predict(fit, data.frame(Ozone = c(30, 150), Wind = c(10, 20)))
+predict(fit, data.frame(Income = c(4500, 2000), Area = 60000))
 
 plot(parzen(faithful$eruptions, bandwidth = "sj", kernel = "epanechnikov"))
 }

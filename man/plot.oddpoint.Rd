@@ -65,6 +65,7 @@ two columns.
 \item \code{"agreement"}: each method's verdict on the worst rows.
 \item \code{"data"}: as above.
 }
+\item A fit by group: see \link{oddpoint_groups}.
 \item Any fit:
 \itemize{
 \item \code{"scores"}: each row's score, and the cutoff.

@@ -33,7 +33,7 @@ current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-dat
 \item{...}{Must be empty.}
 }
 \value{
-A vector with one value per row, and \code{NA} for incomplete rows. It is
+A vector with one value per row, and \code{NA} where it is not scored. It is
 logical for \code{"outlier"}, and otherwise numeric.
 }
 \description{
@@ -44,8 +44,8 @@ Without \code{newdata}, each training row is judged against the \emph{other} row
 Scores, flags and p-values of new rows agree with those of the training rows.
 A copy of a training row gets that row's score. A row whose nearest training
 row has a p-value below 0.001 is scored without such rows, so an outlier does
-not vouch for its look-alikes. A row that changes a data frame's constant
-column gets the highest score there is.
+not vouch for its look-alikes. A row with a new level, or one that changes a
+data frame's constant column, gets the highest score there is.
 }
 \examples{
 fit <- parzen(faithful)

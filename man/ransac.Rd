@@ -25,7 +25,8 @@ ransac(
 )
 }
 \arguments{
-\item{formula}{A model formula, as for \code{\link[=lm]{lm()}}. Or \code{x}, by position.}
+\item{formula}{A model formula, as for \code{\link[=lm]{lm()}}. Or \code{x}, by position. The data
+may also come first, as in \code{data |> ransac(y ~ x)}.}
 
 \item{data}{A data frame with the formula's variables. Or \code{y}, by position.}
 

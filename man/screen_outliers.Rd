@@ -2,9 +2,9 @@
 % Please edit documentation in R/screen.R
 \name{screen_outliers}
 \alias{screen_outliers}
-\title{Screen a data set with every method}
+\title{Find the bad rows in a table}
 \usage{
-screen_outliers(x, data = NULL, threads = NULL, ...)
+screen_outliers(x, data = NULL, threads = NULL, by = NULL, ...)
 }
 \arguments{
 \item{x}{A data frame, numeric matrix, numeric vector or formula. See
@@ -15,52 +15,101 @@ screen_outliers(x, data = NULL, threads = NULL, ...)
 \item{threads}{A whole number. \code{NULL} reads \code{options(oddpoint.threads)}, and
 otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. It never changes a result.}
 
+\item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
+is then judged within its group; see \link{oddpoint_groups}.}
+
 \item{...}{Must be empty.}
 }
 \value{
-A list of class \code{c("oddpoint_screen", "oddpoint")}, with each method's
-own fit in \verb{$fits}; see \link{oddpoint_results}. Its table has each method's own
-score under that method's name, and \code{votes}, the number that flag the row
-on their own.
+A list of class \code{c("oddpoint_screen", "oddpoint")}; see
+\link{oddpoint_results}. Its table has a column for each member, and \code{votes}, the
+number that flag the row on their own. The fits of \code{abod}, \code{parzen}, \code{core}
+and \code{ransac} are in \verb{$fits}, and their columns hold their own scores. The
+other columns are on the screen's scale.
 }
 \description{
-One call gives each method's score, and a combined score and flag.
+Takes a table as it is, with its categories, dates and gaps. It gives each row
+a p-value and a flag, and \code{\link[=outlier_reasons]{outlier_reasons()}} names the odd cells.
 }
-\details{
-Each member is blind to something that another sees:
-\itemize{
-\item \code{abod} and \code{parzen}, with their defaults, see rows that are alone.
-\item \code{core} sees loose groups, and rows that are odd in many columns. It is a
-Parzen density on \code{asinh()} of the robustly scaled columns, in which the
-fifth of the rows with the lowest density count a tenth.
-\item \code{ellipsoid} sees groups of up to a quarter of the rows, and broken linear
-relations. It is the squared Mahalanobis distance from the tightest 73\% of
-the rows and those that they find ordinary.
-\item \code{ransac} runs given a two-sided formula, and sees where that is broken. The
-other members then use the formula's numeric variables.
+\section{The members}{
+
+Each member is blind to something that another sees.\tabular{ll}{
+   Member \tab Asks \cr
+   \code{values} \tab Is a value far outside its own column? \cr
+   \code{relations} \tab Is a value far from what the row's other numbers predict? \cr
+   \code{ellipsoid} \tab Is the row far from the cloud, alone or in a group? \cr
+   \code{categories} \tab Are its numbers odd for one of its categories? \cr
+   \code{combinations} \tab Does it pair two levels that hardly ever go together? \cr
+   \code{abod}, \code{parzen} \tab Is it alone, for example in a hole or off a curve? \cr
+   \code{core} \tab Is it outside the dense part of the data? \cr
+   \code{ransac} \tab Does it break the relation that a two-sided formula states? \cr
 }
+
 
 The screen's p-value is the weighted harmonic mean of the members' p-values
 (Wilson, 2019), which stays valid although the members agree with each other.
-\code{core} ranks rows best, so it has half of the weight. The score is
+\code{core} ranks rows best, so it has two thirds of the weight. The score is
 \code{log(p) / log(0.001)}, so the default cutoff is 1.
 
-A cluster with up to a quarter of the rows counts as outlying, unless the other
-rows form clusters too and it lies near them. Where such clusters are
-ordinary, use \code{\link[=parzen]{parzen()}}.
-
-A member that cannot run is left out, and the printout says why. The
-ellipsoid takes up to 500 columns and needs \code{5 (d + 1)} rows for \code{d} of them.
-Where exact ABOD would take more than a few seconds, its nearest-neighbour
-form is used. The time is then that of two \code{\link[=parzen]{parzen()}} fits.
+A member that cannot run is left out, and the printout says why. \code{relations},
+\code{ellipsoid} and \code{categories} take up to 500 columns, and need \code{5 (d + 1)} rows
+for \code{d} of them.
 }
+
+\section{Skew}{
+
+A column's long tail is ordinary as long as it has no wide gap. Each side of
+the median gets a curve between the normal and the log-normal, fitted to the
+values before the first such gap. A slipped decimal point or a batch in other
+units lies beyond it. In a few dozen rows of very skewed data the largest
+values are often flagged too, as they look just the same.
+}
+
+\section{Categories}{
+
+Factors, logicals and text with few distinct values are categories. A small
+level is not odd in itself. If most rows of a level are far from all others,
+the level is \emph{apart}: the printout names it, and its rows are compared only
+with each other. A level that the fit has not seen is always flagged in new rows.
+}
+
+\section{Gaps}{
+
+An incomplete row is judged on the cells that it has. For \code{abod}, \code{parzen} and
+\code{core}, each gap takes an ordinary value from the most similar row.
+}
+
+\section{How the members work}{
+
+The ellipsoid is the mean and covariance of the tightest 73\% of the rows and
+of those that they find ordinary. So a cluster with up to a quarter of the rows
+counts as outlying, unless the other rows form clusters too and it lies near
+them. Where such clusters are ordinary, use \code{\link[=parzen]{parzen()}}, or name them in a factor.
+\code{relations} regresses each column on the others among the same rows, and
+\code{categories} gives each level a centre of its own.
+
+\code{abod}, \code{parzen} and \code{core} see \code{asinh()} of the robustly scaled columns, which
+draws long tails in. \code{core} is a wider Parzen density, refitted twice with the
+worst fifth of the rows counting a tenth.
+}
+
 \examples{
-screen <- screen_outliers(Ozone ~ Wind + Temp, data = airquality)
+flowers <- iris
+flowers$Species[3] <- "virginica"
+flowers$Sepal.Width[60] <- 27
+flowers$Petal.Width[60] <- NA
+
+screen <- screen_outliers(flowers)
 screen
-outlier_rows(screen)
+outlier_reasons(screen)
 plot(screen)
+
+airquality |> screen_outliers(Ozone ~ Wind + Temp)
 }
 \references{
 Wilson, D. J. (2019). The harmonic mean p-value for combining
 dependent tests. \emph{PNAS}, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
+}
+\seealso{
+\code{vignette("oddpoint")}, \link{oddpoint_groups}
 }

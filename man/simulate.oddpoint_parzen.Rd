@@ -17,7 +17,7 @@ is put back afterwards.}
 \item{...}{Must be empty.}
 }
 \value{
-A data frame with \code{nsim} rows and the fit's columns, as numbers.
+A data frame with \code{nsim} rows and the fit's columns. Dates are numbers.
 }
 \description{
 Picks training rows at random, by their weights, and adds noise from the

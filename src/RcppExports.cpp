@@ -97,6 +97,105 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_margins
+Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcpp::List& rules, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_fit_margins(SEXP xSEXP, SEXP scalingSEXP, SEXP rulesSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_margins(x, scaling, rules, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_normal_scores
+Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins);
+RcppExport SEXP _oddpoint_cpp_normal_scores(SEXP xSEXP, SEXP marginsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_scores(x, margins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stretch
+Rcpp::NumericMatrix cpp_stretch(SEXP x, SEXP expected, SEXP margins);
+RcppExport SEXP _oddpoint_cpp_stretch(SEXP xSEXP, SEXP expectedSEXP, SEXP marginsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type expected(expectedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stretch(x, expected, margins));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_worst_cells
+Rcpp::List cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_worst_cells(SEXP xSEXP, SEXP scalingSEXP, SEXP marginsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_worst_cells(x, scaling, margins, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_place_rows
+Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job, const std::vector<std::string>& wanted, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_place_rows(SEXP ellipsoidSEXP, SEXP jobSEXP, SEXP wantedSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ellipsoid(ellipsoidSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place_rows(ellipsoid, job, wanted, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unseen_covariance
+Rcpp::NumericMatrix cpp_unseen_covariance(const Rcpp::List& ellipsoid, SEXP x, const Rcpp::List& scaling, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_unseen_covariance(SEXP ellipsoidSEXP, SEXP xSEXP, SEXP scalingSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ellipsoid(ellipsoidSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unseen_covariance(ellipsoid, x, scaling, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_compress
+Rcpp::NumericMatrix cpp_compress(SEXP x, const Rcpp::List& scaling, SEXP donors, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_compress(SEXP xSEXP, SEXP scalingSEXP, SEXP donorsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type donors(donorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_compress(x, scaling, donors, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_harmonic_mean
+Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights);
+RcppExport SEXP _oddpoint_cpp_harmonic_mean(SEXP log_pSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type log_p(log_pSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_harmonic_mean(log_p, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_levels
 std::vector<std::string> cpp_levels();
 RcppExport SEXP _oddpoint_cpp_levels() {
@@ -138,13 +237,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_summarise_columns
-Rcpp::List cpp_summarise_columns(SEXP x, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_summarise_columns(SEXP xSEXP, SEXP controlSEXP) {
+Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_summarise_columns(SEXP xSEXP, SEXP has_gapsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_gaps(has_gapsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_summarise_columns(x, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_summarise_columns(x, has_gaps, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -207,11 +307,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_trials_needed", (DL_FUNC) &_oddpoint_cpp_trials_needed, 3},
     {"_oddpoint_cpp_ransac", (DL_FUNC) &_oddpoint_cpp_ransac, 5},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},
+    {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 4},
+    {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 2},
+    {"_oddpoint_cpp_stretch", (DL_FUNC) &_oddpoint_cpp_stretch, 3},
+    {"_oddpoint_cpp_worst_cells", (DL_FUNC) &_oddpoint_cpp_worst_cells, 4},
+    {"_oddpoint_cpp_place_rows", (DL_FUNC) &_oddpoint_cpp_place_rows, 4},
+    {"_oddpoint_cpp_unseen_covariance", (DL_FUNC) &_oddpoint_cpp_unseen_covariance, 4},
+    {"_oddpoint_cpp_compress", (DL_FUNC) &_oddpoint_cpp_compress, 4},
+    {"_oddpoint_cpp_harmonic_mean", (DL_FUNC) &_oddpoint_cpp_harmonic_mean, 2},
     {"_oddpoint_cpp_levels", (DL_FUNC) &_oddpoint_cpp_levels, 0},
     {"_oddpoint_cpp_use_level", (DL_FUNC) &_oddpoint_cpp_use_level, 1},
     {"_oddpoint_cpp_largest_magnitude", (DL_FUNC) &_oddpoint_cpp_largest_magnitude, 1},
     {"_oddpoint_cpp_quantiles", (DL_FUNC) &_oddpoint_cpp_quantiles, 2},
-    {"_oddpoint_cpp_summarise_columns", (DL_FUNC) &_oddpoint_cpp_summarise_columns, 2},
+    {"_oddpoint_cpp_summarise_columns", (DL_FUNC) &_oddpoint_cpp_summarise_columns, 3},
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},
     {"_oddpoint_cpp_nearest_rows", (DL_FUNC) &_oddpoint_cpp_nearest_rows, 6},

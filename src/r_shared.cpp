@@ -58,9 +58,9 @@ Rcpp::NumericVector cpp_quantiles(SEXP values, const std::vector<double>& probab
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_summarise_columns(SEXP x, const Rcpp::List& control) {
+Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& control) {
   Runner runner = make_runner(control);
-  const std::vector<ColumnSummary> summaries = summarise_columns(as_view(x), runner);
+  const std::vector<ColumnSummary> summaries = summarise_columns(as_view(x), has_gaps, runner);
   const auto field = [&](double ColumnSummary::*member) {
     Rcpp::NumericVector values(summaries.size());
     std::transform(summaries.begin(), summaries.end(), values.begin(), std::mem_fn(member));
@@ -69,7 +69,8 @@ Rcpp::List cpp_summarise_columns(SEXP x, const Rcpp::List& control) {
   return Rcpp::List::create(Rcpp::Named("centre") = field(&ColumnSummary::centre),
                             Rcpp::Named("spread") = field(&ColumnSummary::spread),
                             Rcpp::Named("untied") = field(&ColumnSummary::untied),
-                            Rcpp::Named("range") = field(&ColumnSummary::range));
+                            Rcpp::Named("range") = field(&ColumnSummary::range),
+                            Rcpp::Named("count") = field(&ColumnSummary::count));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -60,7 +60,8 @@ cpp <- setdiff(
 units <- grep("\\.cpp$", cpp, value = TRUE)
 
 # A file in the core includes only its own folder and lower layers.
-layers <- c(core = 1, simd = 2, columns = 3, neighbors = 4, abod = 5, parzen = 5, ransac = 5)
+layers <- c(core = 1, simd = 2, columns = 3, neighbors = 4)
+layers[c("abod", "parzen", "ransac", "screen")] <- 5
 backwards <- unlist(lapply(grep("^src/core/", cpp, value = TRUE), function(file) {
   included <- sub('.*"(.*)".*', "\\1", grep('^#include "', readLines(file), value = TRUE))
   from <- basename(dirname(file))

@@ -86,7 +86,7 @@ test_that("column summaries and quantiles match base R on every path", {
     x <- round(matrix(rt(prod(size), 2), size[1]), 1)
     x[, 2] <- rbinom(size[1], 1, 0.3)
     x[, 3] <- 4
-    found <- run_core(cpp_summarise_columns, x)
+    found <- run_core(cpp_summarise_columns, x, FALSE)
     deviations <- abs(sweep(x, 2, apply(x, 2, median)))
     expect_equal(found$centre, apply(x, 2, median))
     expect_equal(

@@ -90,7 +90,7 @@ test_that("a formula uses just what it names, dates included", {
   expect_equal(predict(parzen(~ log(a) + day + wait, data)), predict(expected))
   fit <- abod(~ . - day - junk - word - wait, data)
   expect_equal(scores(fit, plain), scores(abod(plain), plain))
-  expect_refusal(abod(~ a + word, data), "`word` must hold numbers or dates")
+  expect_refusal(ransac(word ~ a, data), "`word` must hold numbers or dates")
   expect_refusal(abod(b ~ a, data), "one-sided")
   expect_refusal(abod(~1, data), "names no column")
 })
@@ -197,4 +197,33 @@ test_that("input past a limit is refused with an alternative", {
     ransac(b ~ a, plain, keep_trials = TRUE, max_trials = 1e6),
     "limit of 100,000 trials"
   )
+})
+
+test_that("a formula's missing column gets its likely cause, and a total row a message", {
+  lines <- c("Height,Mass", paste0(150 + 1:20, ",", 50 + (1:20)^2 %% 17))
+  read <- function(lines, ...) utils::read.csv(text = lines, ...)
+  fits <- list(
+    function(data) parzen(~ Height + Mass, data),
+    function(data) ransac(Mass ~ Height, data),
+    function(data) screen_outliers(Mass ~ Height, data)
+  )
+  for (fit in fits) {
+    expect_refusal(fit(read(sub(",", ";", lines))), "right `sep`")
+    expect_refusal(fit(read(c("Pupils,", lines))), "`skip`")
+    expect_refusal(fit(read(tolower(lines))), "Did you mean `(height|mass)`")
+    expect_message(fit(rbind(read(lines), colSums(read(lines)))), "last row is the sum")
+  }
+  expect_refusal(parzen(~time, data.frame(Time = 1:9)), "Did you mean `Time`")
+})
+
+test_that("ABOD and Parzen name the column that costs the most rows", {
+  for (detect in list(abod, parzen)) {
+    expect_message(fit <- detect(airquality), "`Ozone` has 37 missing values")
+    expect_output(print(fit), "`Ozone` has 37 missing values")
+  }
+})
+
+test_that("a time series names its rows by their time", {
+  expect_output(print(parzen(replace(ldeaths, 15, 9000))), "Mar 1975")
+  expect_identical(scores(parzen(Nile)), scores(parzen(as.vector(Nile))))
 })

@@ -3,7 +3,7 @@ views <- function() {
   line <- ransac(y ~ x, two_trends, max_trials = 40, keep_trials = TRUE)
   plane <- ransac(stack.loss ~ ., stackloss, max_trials = 300, keep_trials = TRUE)
   few <- parzen(c(1, 2, 2.5, 4, 8, 9), 0.7)
-  pair <- parzen(~ Ozone + Wind, airquality)
+  pair <- suppressMessages(parzen(~ Ozone + Wind, airquality))
   screen <- screen_outliers(state.x77)
   dated <- data.frame(day = as.Date("2024-01-01") + 7 * 1:30, y = c(sin(1:29) + 1:29, 3))
   list(
@@ -36,6 +36,10 @@ views <- function() {
     "noise tail" = list(line, "tail"),
     agreement = list(screen),
     "screen data" = list(screen, "data"),
+    "screen levels" = list(screen_outliers(within(iris, Species[1] <- "virginica")), "data"),
+    "screen dates" = list(screen_outliers(dated), "data"),
+    "time series" = list(screen_outliers(replace(ldeaths, 15, 9000)), "data"),
+    "by group" = list(set_cutoff(parzen(iris, by = "Species"), alpha = 0.02)),
     styled = list(
       line,
       main = "Mine",

@@ -58,13 +58,18 @@ random_table <- function() {
     values <- (values + sample(c(0, 0, 1e6), 1)) * 10^sample(c(0, 0, 0, -40, 40), 1)
     replace(values, runif(n) < sample(c(0, 0, 0.1), 1), sample(c(NA, NA, NA, NaN, 1e30, Inf), 1))
   })
-  list2DF(stats::setNames(columns, letters[seq_along(columns)]))
+  data <- list2DF(stats::setNames(columns, letters[seq_along(columns)]))
+  if (runif(1) < 0.6) {
+    data$kind <- sample(c("p", "q", NA, "r"), n, TRUE, runif(4)^4)
+    data$flag <- runif(n) < runif(1)
+  }
+  data
 }
 
 random_fit <- function(data) {
   pick <- function(choices) sample(choices, 1)
   switch(
-    sample(8, 1),
+    sample(11, 1),
     abod(
       data,
       pick(c("exact", "knn", "sample")),
@@ -72,12 +77,15 @@ random_fit <- function(data) {
       kernel = pick(abod_kernels),
       scale = pick(c(TRUE, FALSE))
     ),
-    abod(as.matrix(data), variant = pick(abod_variants)),
+    abod(as.matrix(Filter(is.double, data)), variant = pick(abod_variants)),
     parzen(data, pick(bandwidth_rules), pick(parzen_kernels), pick(parzen_metrics)),
-    parzen(as.matrix(data), 10^runif(1, -2, 2), weights = rpois(nrow(data), 2)),
+    parzen(as.matrix(Filter(is.double, data)), 10^runif(1, -2, 2), weights = rpois(nrow(data), 2)),
     ransac(a ~ ., data, threshold = pick(list(NULL, NULL, 1))[[1]], max_trials = 500),
     ransac_trends(a ~ ., data, max_trials = 500),
     screen_outliers(pick(list(data, a ~ .))[[1]]),
+    screen_outliers(data[setdiff(names(data), pick(list(NULL, letters[1:9]))[[1]])]),
+    pick(detectors)[[1]](data, by = "kind"),
+    pick(detectors)[[1]](~ a + kind + flag, data),
     ransac_custom(data, function(d) median(d$a), function(m, d) d$a - m, 1)
   )
 }
@@ -86,23 +94,35 @@ check_answers <- function(fit, data) {
   table <- as.data.frame(fit)
   expect_identical(table$row, seq_len(nrow(data)))
   scored <- !is.na(table$score)
+  is_grouped <- inherits(fit, "oddpoint_grouped")
   expect_true(
-    all(scored[complete.cases(data)]) && all(is.finite(table$score[scored])) && !is.na(fit$cutoff)
+    (is_grouped || all(scored[complete.cases(data)])) && all(is.finite(table$score[scored]))
   )
+  # A regression does not know a level that only incomplete rows have.
+  if (!is.null(data$kind) && !is_grouped) {
+    data$kind[!scored] <- NA
+  }
   expect_identical(nrow(outlier_rows(fit)), sum(table$outlier, na.rm = TRUE))
   expect_identical(!is.na(scores(fit, data)), scored)
-  expect_true(all(is.finite(outlier_reasons(set_cutoff(fit, contamination = 0.3))$contribution)))
+  lenient <- set_cutoff(fit, contamination = 0.3)
+  expect_true(all(is.finite(outlier_reasons(lenient)$contribution)))
+  expect_setequal(
+    outlier_reasons(lenient, newdata = data)$row,
+    which(predict(lenient, data, type = "outlier"))
+  )
   expect_identical(c(nrow(augment(fit)), nrow(glance(fit))), c(nrow(data), 1L))
   expect_output(print(list(tidy(fit), summary(fit))), "Scores")
   plot(fit)
   plot(fit, type = "scores")
   plot(fit, type = "tail")
   expect_true(all(table$p_value[scored] >= 0 & table$p_value[scored] <= 1))
-  expect_false(anyNA(c(set_cutoff(fit, alpha = 0.05)$cutoff, set_cutoff(fit, fdr = 0.05)$cutoff)))
-  if (inherits(fit, "oddpoint_parzen")) {
-    expect_true(all(is.finite(as.matrix(simulate(fit, 3)))))
+  for (moved in list(fit, set_cutoff(fit, alpha = 0.05), set_cutoff(fit, fdr = 0.05))) {
+    expect_identical(!is.na(predict(moved, type = "outlier")), scored)
   }
-  if (inherits(fit, "oddpoint_parzen") && is.null(fit$rule)) {
+  if (inherits(fit, "oddpoint_parzen") && !is_grouped) {
+    expect_true(all(is.finite(data.matrix(simulate(fit, 3)))))
+  }
+  if (inherits(fit, "oddpoint_parzen") && !is_grouped && is.null(fit$rule)) {
     rows <- which(scored)
     centred <- sweep(fit$x, 2, apply(fit$x, 2, median))
     expect_logs(

@@ -196,5 +196,8 @@ test_that("weights standardise the residuals, of fitted and of new rows", {
 })
 
 test_that("the kind of noise is checked", {
-  expect_refusal(ransac(y ~ x, two_trends, noise = "t"), "`noise` must be one of \"auto\" or \"normal\"")
+  expect_refusal(
+    ransac(y ~ x, two_trends, noise = "t"),
+    "`noise` must be one of \"auto\" or \"normal\""
+  )
 })

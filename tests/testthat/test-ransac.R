@@ -257,7 +257,7 @@ test_that("a missing consensus is an error that says what to change", {
 test_that("bad arguments are named", {
   expect_refusal(ransac(), "Give a `formula`")
   expect_refusal(ransac(~x, two_trends), "must have a response")
-  expect_refusal(ransac(y ~ z, two_trends), "could not be evaluated in `data`.*z")
+  expect_refusal(ransac(y ~ z, two_trends), "`data` lacks the column `z`")
   expect_refusal(ransac(trend ~ x, two_trends), "`trend` must hold numbers")
   expect_refusal(ransac(cbind(x, y) ~ 1, two_trends), "single column")
   expect_refusal(ransac(y ~ 0, two_trends), "no coefficients")

@@ -50,5 +50,32 @@ test_that("contributions are shares, largest first, for any rows", {
     expect_false(is.unsorted(-reasons$contribution[reasons$row == 90]))
     expect_identical(nrow(outlier_reasons(set_cutoff(fit, contamination = 0))), 0L)
   }
-  expect_refusal(outlier_reasons(abod(airquality[1:4]), rows = 5), "row 5, which was not scored")
+  expect_refusal(
+    outlier_reasons(abod(replace(precip, 5, NA)), rows = 5),
+    "row 5, which was not scored"
+  )
+})
+
+test_that("a reason has the value and what was expected, for fitted and for new rows", {
+  set.seed(2)
+  data <- data.frame(x = runif(300, 0, 10))
+  data$y <- 100 + 10 * data$x + rnorm(300)
+  data[1, ] <- c(5, 1500)
+  for (fit in every_fit(data)[-3]) {
+    new <- data.frame(x = 2, y = c(120, 1200))
+    found <- rbind(outlier_reasons(fit, 1), outlier_reasons(fit, newdata = new))
+    expect_identical(found[c(1, 2, 4)], data.frame(row = 1:2, column = "y", value = c(1500, 1200)))
+    expect_equal(found$expected, c(150, 120), tolerance = 0.02)
+  }
+})
+
+test_that("reasons give dates as dates, and a changed constant", {
+  set.seed(3)
+  data <- data.frame(day = as.Date("2024-01-01") + 1:100, count = 1:100 + rnorm(100), errors = 0)
+  data$day[50] <- as.Date("2042-02-20")
+  fit <- suppressMessages(screen_outliers(data))
+  expect_identical(outlier_reasons(fit, 50)$value, "2042-02-20")
+  expect_match(outlier_reasons(fit, 50)$expected, "^2024-02")
+  reason <- outlier_reasons(fit, newdata = within(data[1, ], errors <- 3))
+  expect_identical(c(reason$column, reason$value, reason$expected), c("errors", "3", "0"))
 })

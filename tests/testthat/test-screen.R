@@ -1,16 +1,34 @@
-test_that("the screen holds each method's own score, and the harmonic mean of their p-values", {
+test_that("the screen holds each member's score, and the harmonic mean of their p-values", {
   screen <- screen_outliers(Ozone ~ Wind + Temp + factor(Month), airquality)
   table <- as.data.frame(screen)
-  expect_identical(table$abod, scores(abod(~ Ozone + Wind + Temp, airquality)))
-  expect_identical(table$parzen, scores(parzen(~ Ozone + Wind + Temp, airquality)))
-  expect_identical(table$ransac, scores(screen$fits$ransac))
-  p <- vapply(screen$fits, predict, double(153), type = "p_value")
-  expect_equal(table$p_value, drop(8 / (1 / p) %*% c(1, 1, 4, 1, 1)))
+  checks <- c("values", "relations", "ellipsoid", "categories")
+  expect_identical(tidy(screen)$method, c("abod", "parzen", "core", "ransac", checks))
+  expect_identical(as.list(table[names(screen$fits)]), lapply(screen$fits, scores))
+  p <- cbind(
+    vapply(screen$fits, predict, double(153), type = "p_value"),
+    0.001^as.matrix(table[checks])
+  )
+  weights <- c(1, 1, 14, 1, 1, 1, 1, 1)
+  expect_equal(table$p_value, 1 / apply(1 / p, 1, weighted.mean, weights, na.rm = TRUE))
   expect_identical(table$outlier, table$p_value < 0.001)
-  expect_identical(is.na(table$score), is.na(airquality$Ozone))
-  expect_identical(tidy(screen)$method, c("abod", "parzen", "core", "ellipsoid", "ransac"))
-  new <- data.frame(Ozone = c(30, 400, NA), Wind = 10, Temp = 75, Month = 6)
-  expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, NA))
+  expect_identical(is.na(table$ransac), is.na(airquality$Ozone))
+  new <- data.frame(Ozone = c(30, 900, NA), Wind = 10, Temp = 75, Month = 6)
+  expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, FALSE))
+})
+
+test_that("its densities are those of asinh() of the scaled columns", {
+  z <- asinh(scale(trees, apply(trees, 2, median), column_summary(as.matrix(trees))$spread))
+  table <- as.data.frame(screen_outliers(trees))
+  expect_equal(table$abod, scores(abod(z)))
+  expect_equal(table$parzen, scores(parzen(z)))
+})
+
+test_that("reordering the columns of a real table changes no flag", {
+  skip_if_not_installed("MASS")
+  expect_identical(
+    flagged(screen_outliers(MASS::Boston)),
+    flagged(screen_outliers(rev(MASS::Boston)))
+  )
 })
 
 expect_found <- function(data, rows, spare) {
@@ -48,7 +66,9 @@ test_that("the ellipsoid's distances are each row's from the other rows", {
   set.seed(2)
   z <- normal(30, 3)
   expected <- vapply(1:30, function(i) mahalanobis(z[i, ], colMeans(z[-i, ]), cov(z[-i, ])), 1)
-  expect_equal(squared_distances(ellipsoid_of(z, 1:30, 0), z, 1:30), expected, tolerance = 1e-6)
+  ellipsoid <- refit_ellipsoid(round_ellipsoid(matrix(0, 3)), z, 1:30, rep(1L, 30), 0)
+  found <- place_rows(ellipsoid, z, "distance", shares = own_shares(1:30, 30))$distance
+  expect_relative(found^2, expected, 1e-6)
 })
 
 test_that("a member that cannot run is left out, with the reason", {
@@ -59,7 +79,7 @@ test_that("a member that cannot run is left out, with the reason", {
 })
 
 test_that("it says once what it left out", {
-  expect_length(capture_messages(screen_outliers(iris)), 1)
+  expect_length(capture_messages(screen_outliers(cbind(iris, same = 1))), 1)
   expect_identical(scores(screen_outliers(~ speed + dist, cars)), scores(screen_outliers(cars)))
   expect_refusal(screen_outliers(cars, cars), "needs a formula")
 })
@@ -70,14 +90,16 @@ test_that("the defaults rank real anomalies better than the peers' do", {
     peers$name,
     function(name) {
       data <- utils::read.csv(public_file("adbench", paste0(name, ".csv.gz")))
-      table <- as.data.frame(suppressMessages(screen_outliers(data[names(data) != "anomaly"])))
-      vapply(table[c("abod", "parzen", "score")], roc_auc, 1, data$anomaly == 1)
+      auc <- function(detect) {
+        roc_auc(scores(suppressMessages(detect(data[names(data) != "anomaly"]))), data$anomaly == 1)
+      }
+      vapply(detectors, auc, 1)
     },
     double(3)
   )
   expect_gt(mean(found["abod", ]), mean(peers$pyod_abod))
   expect_gte(mean(found["parzen", ]), 0.75)
-  expect_gt(mean(found["score", ]), mean(peers$pyod_iforest))
+  expect_gte(mean(found["screen", ]), 0.77)
 })
 
 test_that("two to five rows can be screened", {

@@ -22,9 +22,10 @@ test_that("both templates render, with no progress output", {
 
 test_that("names stay text in the report", {
   data <- stats::setNames(trees, c("<i>tag</i>", "a | *b*", "`c` $d$"))
-  data[3, ] <- c(600, 900, 900)
+  data[c("Ozone (ppb)", "log[gdp]")] <- list(sin(1:31), cos(1:31))
+  data[3, ] <- c(600, 900, 900, 700, 800)
   report <- render_template("outlier-report", params = list(data = data))
-  for (shown in c("&lt;i&gt;tag&lt;/i&gt;", "a | *b*", "`c` $d$")) {
+  for (shown in c("&lt;i&gt;tag&lt;/i&gt;", "a | *b*", "`c` $d$", "Ozone (ppb)", "log[gdp]")) {
     expect_match(report, shown, fixed = TRUE)
   }
 })

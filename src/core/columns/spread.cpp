@@ -58,7 +58,7 @@ ColumnSummary summarise_sorted(const double* lane, Index count) {
     tied = first_failure(count, [&](Index i) { return at(i) <= centre; }) -
            first_failure(count, [&](Index i) { return at(i) < centre; });
   }
-  if (tied == count) return {centre, 0, 0, 0};
+  if (tied == count) return {centre, 0, 0, 0, static_cast<double>(count)};
 
   // The smallest deviations are those of a window of neighbours around the centre.
   const auto deviation = [&](Index rank) {
@@ -68,7 +68,16 @@ ColumnSummary summarise_sorted(const double* lane, Index count) {
   };
   const double below = deviation((tied + count - 1) / 2);
   return {centre, kMadToSd * (below + 0.5 * (deviation((tied + count) / 2) - below)),
-          1 - static_cast<double>(tied) / static_cast<double>(count), at(count - 1) - at(0)};
+          1 - static_cast<double>(tied) / static_cast<double>(count), at(count - 1) - at(0),
+          static_cast<double>(count)};
+}
+
+ColumnSummary summarise_present(const double* values, Index count) {
+  Buffer present(count);
+  const auto end = std::remove_copy_if(values, values + count, present.begin(),
+                                       [](double value) { return std::isnan(value); });
+  const auto found = static_cast<Index>(end - present.begin());
+  return found == 0 ? ColumnSummary{} : summarise_column(present.data(), found);
 }
 
 }  // namespace
@@ -81,20 +90,22 @@ ColumnSummary summarise_column(const double* values, Index count) {
     deviations[i] = std::abs(values[i] - centre);
     tied += deviations[i] == 0 ? 1 : 0;
   }
-  if (tied == count) return {centre, 0, 0, 0};
+  if (tied == count) return {centre, 0, 0, 0, static_cast<double>(count)};
   std::array<double, 2> ends{};
   columns::kernels().find_range(values, count, ends.data());
   return {centre, kMadToSd * quantiles(deviations.data(), count, {0.5}, tied)[0],
-          1 - static_cast<double>(tied) / static_cast<double>(count), ends[1] - ends[0]};
+          1 - static_cast<double>(tied) / static_cast<double>(count), ends[1] - ends[0],
+          static_cast<double>(count)};
 }
 
-std::vector<ColumnSummary> summarise_columns(MatrixView data, Runner& runner) {
+std::vector<ColumnSummary> summarise_columns(MatrixView data, bool has_gaps, Runner& runner) {
   std::vector<ColumnSummary> summaries(data.cols);
   const auto rows = static_cast<double>(data.rows);
-  if (data.rows > 512 || data.cols < kGroup) {
+  if (has_gaps || data.rows > 512 || data.cols < kGroup) {
     runner.run_ranges(data.cols, 30 * rows, [&](Index begin, Index end) {
       for (Index col = begin; col < end; ++col) {
-        summaries[col] = summarise_column(data.column(col), data.rows);
+        summaries[col] =
+            (has_gaps ? summarise_present : summarise_column)(data.column(col), data.rows);
       }
     });
     return summaries;
@@ -129,18 +140,21 @@ Rows representative_rows(const ScaledView& points, Index count) {
     const double* values = points.raw.column(col);
     const double origin = points.origin[col];
     const double factor = points.factor[col];
+    const auto scaled = [&](Index row) {
+      return std::isnan(values[row]) ? 0 : (values[row] - origin) * factor;
+    };
     // Each column's own lean and size break the ties between rows that mirror each other.
     double lean = 0;
     double size = 0;
     for (Index row = 0; row < rows; ++row) {
-      const double near = std::min(std::max((values[row] - origin) * factor, -1.0), 1.0);
+      const double near = std::min(std::max(scaled(row), -1.0), 1.0);
       lean += near;
       size += std::abs(near);
     }
     lean /= static_cast<double>(rows);
     const double weight = 1 + size / static_cast<double>(rows);
     for (Index row = 0; row < rows; ++row) {
-      const double offset = (values[row] - origin) * factor - lean;
+      const double offset = scaled(row) - lean;
       keys[row] += weight * offset * offset;
     }
   }

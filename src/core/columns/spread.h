@@ -12,14 +12,16 @@ struct ColumnSummary {
   double spread;
   double untied;  // share of the values that differ from the centre
   double range;
+  double count;  // of the values that are not NaN
 };
 
 ColumnSummary summarise_column(const double* values, Index count);
 
-std::vector<ColumnSummary> summarise_columns(MatrixView data, Runner& runner);
+std::vector<ColumnSummary> summarise_columns(MatrixView data, bool has_gaps, Runner& runner);
 
 // Up to `count` rows at even steps from the data's centre outwards. They cover the data like a
 // random sample, but depend on no seed, nor on the order of rows or the order and signs of columns.
+// A gap counts as its column's origin.
 Rows representative_rows(const ScaledView& points, Index count);
 
 }  // namespace oddpoint

@@ -1,6 +1,7 @@
 #include "core/columns/transform.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/eigen_maps.h"
 
@@ -19,6 +20,16 @@ void multiply(const ScaledView& points, MatrixView weights, double* out) {
     run = (raw.middleRows(first, count).rowwise() - origin) * factor.asDiagonal();
     product.middleRows(first, count).noalias() = run * map(weights);
   }
+}
+
+void compress(const ScaledView& points, double* out, Runner& runner) {
+  runner.run_ranges(points.rows(), 50 * static_cast<double>(points.cols()),
+                    [&](Index begin, Index end) {
+                      for (Index col = 0; col < points.cols(); ++col) {
+                        for (Index row = begin; row < end; ++row)
+                          out[col * points.rows() + row] = std::asinh(points(row, col));
+                      }
+                    });
 }
 
 }  // namespace oddpoint

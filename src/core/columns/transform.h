@@ -1,11 +1,14 @@
-// Linear maps of the data, such as whitening.
+// Changes of the data's scale, such as whitening.
 #pragma once
 
-#include "core/matrix.h"
+#include "core/parallel.h"
 
 namespace oddpoint {
 
 // Writes points * weights to the column-major `out`.
 void multiply(const ScaledView& points, MatrixView weights, double* out);
+
+// Writes asinh() of each cell, which is linear near 0 and a logarithm far out.
+void compress(const ScaledView& points, double* out, Runner& runner);
 
 }  // namespace oddpoint

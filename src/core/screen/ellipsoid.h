@@ -1,0 +1,42 @@
+// Where rows lie in a normal cloud, judged by the cells that they have.
+#pragma once
+
+#include "core/screen/margin.h"
+
+namespace oddpoint::screen {
+
+// One centre for each level of a category, or a single one, and the shape that they share.
+struct Ellipsoid {
+  MatrixView centres;        // a column for each level
+  MatrixView precision;      // the inverse of the covariance
+  const double* log_shares;  // of the rows, for each level
+};
+
+struct PlacedRows {
+  ScaledView points;     // NaN marks a gap
+  const int* levels;     // from 1, or null for the first. A row with a lower one is skipped.
+  const double* shares;  // each row's own share in the fit, which is taken out again, or null
+  std::vector<Margin> margins;  // for residuals, which are divided by their column's stretch
+};
+
+// Each output may be null. Skipped rows are left as they are.
+struct Placement {
+  // The Mahalanobis distance from the row's own centre, as if the row had no gaps.
+  double* distance = nullptr;
+  // The level that suits the row best, and the distance from its centre.
+  int* best_level = nullptr;
+  double* best_distance = nullptr;
+  // For each cell, given the row's other cells: its mean, its standard deviation, and by how many
+  // of those it misses the mean. They are column-major.
+  double* expected = nullptr;
+  double* deviation = nullptr;
+  double* residual = nullptr;
+};
+
+void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placement& out,
+                Runner& runner);
+
+// The covariance of each row's gaps given its other cells, summed over the rows.
+Matrix unseen_covariance(const Ellipsoid& ellipsoid, const ScaledView& points, Runner& runner);
+
+}  // namespace oddpoint::screen

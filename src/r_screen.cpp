@@ -1,0 +1,149 @@
+// Glue for the screen's checks.
+#include "core/columns/transform.h"
+#include "core/screen/donors.h"
+#include "core/screen/ellipsoid.h"
+#include "core/screen/harmonic_mean.h"
+#include "core/screen/margin.h"
+#include "r_shared.h"
+
+using namespace oddpoint;
+using namespace oddpoint::glue;
+
+namespace {
+
+// R holds margins as a matrix, with a column of these numbers for each.
+constexpr int kMarginFields = 7;
+
+std::vector<screen::Margin> as_margins(SEXP matrix) {
+  if (Rf_isNull(matrix) != 0) return {};
+  const MatrixView fields = as_view(matrix);
+  std::vector<screen::Margin> margins(fields.cols);
+  for (Index col = 0; col < fields.cols; ++col) {
+    const double* at = fields.column(col);
+    margins[col] = {at[0], {at[1], at[2], at[3]}, {at[4], at[5], at[6]}};
+  }
+  return margins;
+}
+
+screen::Ellipsoid as_ellipsoid(const Rcpp::List& ellipsoid) {
+  return {as_view(ellipsoid["centres"]), as_view(ellipsoid["precision"]),
+          REAL_RO(ellipsoid["log_shares"])};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcpp::List& rules,
+                                    const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const screen::MarginRules asked = {rules["trusted_share"], REAL_RO(rules["least_scales"]),
+                                     rules["is_distance"]};
+  Rcpp::NumericMatrix result(kMarginFields, Rf_ncols(x));
+  double* out = result.begin();
+  for (const auto& [median, lower, upper] : fit_margins(as_scaled(x, scaling), asked, runner)) {
+    for (const double field :
+         {median, lower.bend, lower.scale, lower.freedom, upper.bend, upper.scale, upper.freedom})
+      *out++ = field;
+  }
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins) {
+  const MatrixView values = as_view(x);
+  const std::vector<screen::Margin> fitted = as_margins(margins);
+  Rcpp::NumericMatrix scores(Rf_nrows(x), Rf_ncols(x));
+  for (Index col = 0; col < values.cols; ++col) {
+    for (Index row = 0; row < values.rows; ++row)
+      scores(row, col) = fitted[col].normal_score(values(row, col));
+  }
+  return scores;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_stretch(SEXP x, SEXP expected, SEXP margins) {
+  const MatrixView values = as_view(x);
+  const std::vector<screen::Margin> fitted = as_margins(margins);
+  Rcpp::NumericMatrix stretch(Rf_nrows(x), Rf_ncols(x));
+  for (Index col = 0; col < values.cols; ++col) {
+    for (Index row = 0; row < values.rows; ++row)
+      stretch(row, col) = fitted[col].stretch(values(row, col), as_view(expected)(row, col));
+  }
+  return stretch;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins,
+                           const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  Rcpp::NumericVector worst = Rcpp::no_init(Rf_nrows(x));
+  Rcpp::NumericVector cells = Rcpp::no_init(Rf_nrows(x));
+  worst_cells(as_scaled(x, scaling), as_margins(margins), worst.begin(), cells.begin(), runner);
+  return Rcpp::List::create(Rcpp::Named("score") = worst, Rcpp::Named("cells") = cells);
+}
+
+// `job` is the list from place_rows() in R. The result has the `wanted` parts of a Placement.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
+                          const std::vector<std::string>& wanted, const Rcpp::List& control) {
+  const SEXP levels = job["levels"];
+  const screen::PlacedRows rows = {as_scaled(job["x"], job["scaling"]),
+                                   Rf_isNull(levels) != 0 ? nullptr : INTEGER_RO(levels),
+                                   doubles_or_null(job["shares"]), as_margins(job["margins"])};
+  const auto count = static_cast<int>(rows.points.rows());
+  Rcpp::List result;
+  const auto add = [&](const std::string& name, auto values) {
+    result[name] = values;
+    values.fill(decltype(values)::get_na());
+    return REAL(result[name]);
+  };
+  const auto add_cells = [&](const std::string& name) {
+    return add(name, Rcpp::NumericMatrix(Rcpp::no_init(count, Rf_ncols(job["x"]))));
+  };
+  screen::Placement out;
+  for (const std::string& name : wanted) {
+    if (name == "distance") out.distance = add(name, Rcpp::NumericVector(count));
+    if (name == "expected") out.expected = add_cells(name);
+    if (name == "deviation") out.deviation = add_cells(name);
+    if (name == "residual") out.residual = add_cells(name);
+    if (name == "best_level") {
+      result[name] = Rcpp::IntegerVector(count, NA_INTEGER);
+      out.best_level = INTEGER(result[name]);
+      out.best_distance = add("best_distance", Rcpp::NumericVector(count));
+    }
+  }
+  Runner runner = make_runner(control);
+  place_rows(as_ellipsoid(ellipsoid), rows, out, runner);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_unseen_covariance(const Rcpp::List& ellipsoid, SEXP x,
+                                          const Rcpp::List& scaling, const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const Matrix total = unseen_covariance(as_ellipsoid(ellipsoid), as_scaled(x, scaling), runner);
+  return {Rf_ncols(x), Rf_ncols(x), total.column(0)};
+}
+
+// asinh() of the scaled matrix, with its gaps filled from `donors`, which are on that scale.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_compress(SEXP x, const Rcpp::List& scaling, SEXP donors,
+                                 const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const ScaledView points = as_scaled(x, scaling);
+  Rcpp::NumericMatrix result = Rcpp::no_init(Rf_nrows(x), Rf_ncols(x));
+  compress(points, result.begin(), runner);
+  if (Rf_isNull(donors) == 0)
+    screen::fill_gaps(as_view(donors), result.begin(), points.rows(), runner);
+  result.attr("dimnames") = Rf_getAttrib(x, R_DimNamesSymbol);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights) {
+  std::vector<const double*> members;
+  for (const SEXP member : log_p) members.push_back(REAL_RO(member));
+  Rcpp::NumericVector mean = Rcpp::no_init(Rf_xlength(log_p[0]));
+  screen::harmonic_mean(members, weights, static_cast<Index>(mean.size()), NA_REAL, mean.begin());
+  return mean;
+}
