@@ -13,6 +13,10 @@ cpp_parzen <- function(job, control) {
     .Call(`_oddpoint_cpp_parzen`, job, control)
 }
 
+cpp_parzen_sample <- function(job, control) {
+    .Call(`_oddpoint_cpp_parzen_sample`, job, control)
+}
+
 cpp_neighbor_distance <- function(x, scaling, share, control) {
     .Call(`_oddpoint_cpp_neighbor_distance`, x, scaling, share, control)
 }
@@ -37,8 +41,8 @@ cpp_normal_scores <- function(x, margins) {
     .Call(`_oddpoint_cpp_normal_scores`, x, margins)
 }
 
-cpp_stretch <- function(x, expected, margins) {
-    .Call(`_oddpoint_cpp_stretch`, x, expected, margins)
+cpp_unstretch <- function(residuals, x, expected, margins) {
+    .Call(`_oddpoint_cpp_unstretch`, residuals, x, expected, margins)
 }
 
 cpp_worst_cells <- function(x, scaling, margins, control) {
@@ -75,6 +79,10 @@ cpp_largest_magnitude <- function(values) {
 
 cpp_quantiles <- function(values, probabilities) {
     .Call(`_oddpoint_cpp_quantiles`, values, probabilities)
+}
+
+cpp_log_shares_above <- function(sorted, values, slack) {
+    .Call(`_oddpoint_cpp_log_shares_above`, sorted, values, slack)
 }
 
 cpp_summarise_columns <- function(x, has_gaps, control) {

@@ -30,7 +30,11 @@ overview.oddpoint_abod <- function(fit) {
     fit$method,
     exact = "exact",
     knn = paste(fit$k, "nearest neighbours"),
-    sample = paste(fit$k, "nearest neighbours and", length(fit$sample), "sampled rows")
+    sample = paste0(
+ if (!isTRUE(fit[["sample_alone"]])) paste(fit$k, "nearest neighbours and "),
+ length(fit$sample),
+ " sampled rows"
+)
   )
   kernel <- switch(
     fit$kernel,

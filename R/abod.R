@@ -36,7 +36,9 @@
 #'   they are copies of one point or all at right angles, more are taken.
 #' * `"sample"` adds a random sample of rows to those neighbours, weighted to
 #'   stand for all the others. It estimates the exact value at little more than
-#'   the cost of `"knn"`, and follows [set.seed()].
+#'   the cost of `"knn"`, and follows [set.seed()]. Where the data fills so many
+#'   dimensions that the neighbours make no difference, it uses the sample alone,
+#'   so its time stays close to linear in `n`.
 #'
 #' See [oddpoint_limits] for the largest sizes.
 #'
@@ -141,6 +143,7 @@ measure_angles <- function(model, input, k, gamma, sample_size, threads, distrib
   }
   model <- c(model, abod_geometry(model, summary, gamma))
   model$sample <- if (model$method == "sample") draw_sample(model, sample_size) else integer()
+  model$sample_alone <- model$method == "sample" && sample_will_do(model, threads)
   score <- abod_scores(model, NULL, threads, distribute)
   model$log_abof <- restore_rows(-score, input$used, input$rows)
   new_tail_fit("abod", input, score, model)
@@ -248,8 +251,32 @@ draw_sample <- function(model, size) {
   ordered[borders[-1] - floor(stats::runif(size) * diff(borders))]
 }
 
+# Below these sizes the search for neighbours costs little next to the sample.
+least_rows_to_skip_search <- 20000
+least_cols_to_skip_search <- 6
+
+# In data that fills many dimensions, the nearest rows are hardly nearer than the rest.
+# They then change no ranks, and are slow to find. Some probe rows show whether that is so.
+sample_will_do <- function(model, threads) {
+  if (nrow(model$x) < least_rows_to_skip_search || ncol(model$x) < least_cols_to_skip_search) {
+    return(FALSE)
+  }
+  probes <- model$x[cpp_representative_rows(model$x, model$scaling, 100), , drop = FALSE]
+  scores <- lapply(c(FALSE, TRUE), function(alone) {
+    abod_scores(c(model, sample_alone = alone), probes, threads, FALSE)
+  })
+  isTRUE(stats::sd(scores[[1]] - scores[[2]]) < sample_error * stats::sd(scores[[1]]))
+}
+
+# As a share of the scores' spread. It leaves a correlation of 0.98.
+sample_error <- 0.2
+
 # Scores for `queries`, or for the training rows if that is NULL.
 abod_scores <- function(model, queries, threads, distribute, gram = NULL) {
+  if (isTRUE(model[["sample_alone"]])) {
+    queries <- queries %||% model$x
+    model[c("x", "method", "k")] <- list(model$x[model$sample, , drop = FALSE], "exact", NULL)
+  }
   x <- model$x
   if (model$method == "exact" && is.null(gram)) {
     plan <- cpp_abod_plan(nrow(x), ncol(x), nrow(queries %||% x), model$kernel == "linear")
@@ -273,12 +300,7 @@ abod_scores <- function(model, queries, threads, distribute, gram = NULL) {
 }
 
 announce_long_run <- function(cycles, threads) {
-  if (cycles < 1e10) {
-    return(invisible())
-  }
-  # The plan counts cycles of the widest vectors.
-  slowdown <- c(baseline = 5, avx2 = 2, avx512 = 1)[[cpp_use_level("")]]
-  minutes <- cycles * slowdown / 3e9 / resolve_threads(threads) / 60
+  minutes <- expected_minutes(cycles, threads)
   if (minutes >= 1) {
     inform(
       "Exact ABOD will take about ",

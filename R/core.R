@@ -25,10 +25,13 @@ shows_progress <- function() {
 }
 
 # Calls core(..., control). The core reports progress a few times a second.
-run_core <- function(core, ..., threads = NULL, label = "Working", part = 1, parts = 1) {
+run_core <- function(core, ..., threads = NULL, label = "Working", part = 1, parts = 1, token = NULL) {
   bar <- NULL
   last <- 0
   progress <- function(done) {
+    if (!is.null(token) && !file.exists(token)) {
+      abort("The call that asked for this work has ended.")
+    }
     if (done == 0 || !shows_progress()) {
       return()
     }
@@ -67,7 +70,13 @@ run_shares <- function(core, job, threads, label, distribute) {
     abort("`distribute = TRUE` needs the future package.")
   }
   previous <- options(future.globals.maxSize = Inf)
-  on.exit(options(previous))
+  # Workers that can see this file stop when it is gone, as it is after an interrupt.
+  token <- tempfile("oddpoint")
+  file.create(token)
+  on.exit({
+    options(previous)
+    unlink(token)
+  })
   # One future per worker, so the data travels to each just once. A scheduler
   # reports no limit of its own.
   parts <- min(future::nbrOfWorkers(), 100)
@@ -79,19 +88,29 @@ run_shares <- function(core, job, threads, label, distribute) {
         substitute = FALSE,
         envir = baseenv(),
         packages = "oddpoint",
-        globals = list(run = run_share, arguments = list(core, job, threads, label, part, parts))
+        globals = list(run = run_share, arguments = list(core, job, threads, label, part, parts, token))
       )
     })),
     "A worker failed, so no rows were scored"
   )
 }
 
-run_share <- function(core, job, threads, label, part, parts) {
-  run_core(core, job, threads = threads, label = label, part = part, parts = parts)
+run_share <- function(core, job, threads, label, part, parts, token = NULL) {
+  token <- if (!is.null(token) && dir.exists(dirname(token))) token
+  run_core(core, job, threads = threads, label = label, part = part, parts = parts, token = token)
 }
 
 merge_shares <- function(shares) {
   Reduce(function(one, other) ifelse(is.na(one), other, one), shares)
+}
+
+# `cycles` are those of the widest vectors.
+expected_minutes <- function(cycles, threads) {
+  if (cycles < 1e10) {
+    return(0)
+  }
+  slowdown <- c(baseline = 5, avx2 = 2, avx512 = 1)[[cpp_use_level("")]]
+  cycles * slowdown / 3e9 / resolve_threads(threads) / 60
 }
 
 # Runs `code` at one instruction level, for tests and benchmarks.

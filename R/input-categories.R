@@ -28,10 +28,18 @@ has_few_levels <- function(column) {
   if (length(labels) > 10 * max_levels) {
     return(FALSE)
   }
-  sizes <- tabulate(as_category(column))
+  category <- as_category(column)
+  sizes <- tabulate(category, nlevels(category))
   count <- length(sizes)
   is_repeated <- count <= sum(sizes) / 4 && mean(sizes == 1) <= 0.5
   count <= min(sqrt(sum(sizes)), 10) || (is_repeated && count <= max_levels)
+}
+
+# What text with many values holds.
+kind_of_text <- function(column) {
+  cells <- setdiff(clean_text(as.character(utils::head(column))), c("", NA))
+  is_dated <- length(cells) > 0 && all(grepl(written_date, cells))
+  if (is_dated) "dates as text; as.Date() would make them count" else "identifier or free text"
 }
 
 # Names such as `id`, `patient_ID`, `rowId`, and the `X` or `...1` of saved row numbers.

@@ -7,8 +7,12 @@
 encode <- function(recipe, table, threads = NULL) {
   compression <- recipe[["compression"]]
   if (!is.null(compression)) {
-    x <- run_core(cpp_compress, table$values, compression, compression$donors, threads = threads)
-    x[empty_rows(table$values), ] <- NA
+    donors <- if (anyNA(table$values)) compression$donors
+    x <- run_core(cpp_compress, table$values, compression, donors, threads = threads)
+    empty <- empty_rows(table$values)
+    if (length(empty) > 0) {
+      x[empty, ] <- NA
+    }
     return(x)
   }
   if (length(recipe$levels) == 0) {

@@ -102,7 +102,7 @@ exclusion <- function(column, name, takes) {
     return(kind)
   }
   if (is_category(kind) && !has_few_levels(column)) {
-    return("identifier or free text")
+    return(kind_of_text(column))
   }
   values <- if (is_category(kind)) as.integer(as_category(column)) else as_plain_numbers(column)
   if (anyNA(values)) {

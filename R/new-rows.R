@@ -35,22 +35,28 @@ consistent_scores <- function(fit, queries, scores, score, threads) {
   original <- match_rows(queries, fit$x)
   ordinary <- fitted <= alpha_cutoff(fit, default_alpha)
   fresh <- which(is.na(original))
-  if (length(fresh) > 0 && !all(ordinary)) {
-    nearest <- run_core(
-      cpp_nearest_rows,
-      fit$x,
-      queries[fresh, , drop = FALSE],
-      nearness(fit),
-      2,
-      1,
-      threads = threads
-    )
-    suspects <- fresh[which(!ordinary[nearest])]
-    if (length(suspects) > 0) {
-      scores[suspects] <- score(queries[suspects, , drop = FALSE], which(ordinary))$score
-    }
+  suspects <- fresh[next_to_flagged(fit, queries[fresh, , drop = FALSE], ordinary, threads)]
+  if (length(suspects) > 0) {
+    scores[suspects] <- score(queries[suspects, , drop = FALSE], which(ordinary))$score
   }
   ifelse(is.na(original), scores, fitted[original])
+}
+
+# Which `queries` have a flagged row as their nearest. Some of the ordinary rows are
+# enough to clear most queries, which spares them the search among all rows.
+next_to_flagged <- function(fit, queries, ordinary, threads) {
+  # Only sampled rows enter an estimate.
+  rows <- (if (inherits(fit, "oddpoint_parzen")) fit[["sample"]]) %||% seq_along(ordinary)
+  flagged <- rows[!ordinary[rows]]
+  left <- if (length(flagged) > 0) seq_len(nrow(queries))
+  for (count in unique(pmin(c(4 * length(flagged) + 256, Inf), length(rows)))) {
+    if (length(left) > 0) {
+      among <- if (count < length(rows)) union(thin_out(rows, count), flagged) else if (count < length(ordinary)) rows
+      nearest <- run_core(cpp_nearest_rows, take_rows(fit$x, among), queries[left, , drop = FALSE], nearness(fit), 2, 1, threads = threads)
+      left <- left[which(!take_rows(ordinary, among)[nearest])]
+    }
+  }
+  left
 }
 
 # As match(), for the rows of two matrices. Most rows differ in their first column.

@@ -11,7 +11,9 @@ judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FAL
   score <- function(queries, kept = NULL) {
     model <- fit
     if (!is.null(kept)) {
-      model$weights <- (fit$weights %||% 1) * (seq_len(nrow(fit$x)) %in% kept)
+      model$weights <- (fit$weights %||% 1) * replace(logical(nrow(fit$x)), kept, TRUE)
+      model$balanced <- NULL
+      model$sample <- if (!is.null(fit[["sample"]])) fit$sample[model$weights[fit$sample] > 0]
     }
     sums <- parzen_sums(model, queries, threads, distribute)
     list(score = parzen_scores(fit, sums), log_density = sums$log_density)
@@ -37,6 +39,7 @@ overview.oddpoint_parzen <- function(fit) {
         " metric",
         if (fit$metric == "minkowski") paste(" of power", fit$power)
       ),
+      Estimate = sample_text(fit),
       Bandwidth = if (length(h) > 0) {
         paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))
       }

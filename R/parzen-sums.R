@@ -66,6 +66,12 @@ parzen_sums <- function(model, queries, threads, distribute) {
     tolerance = model$tolerance,
     log_offset = -log(total) - log_volume(model)
   )
+  if (!is.null(model[["sample"]])) {
+    return(sampled_sums(model, c(job, list(chosen = integer())), threads, distribute))
+  }
+  if (!distribute && !(model$kernel == "gaussian" && ncol(job$x) <= max_grid_cols && model$tolerance > 0)) {
+    announce_long_sum(nrow(job$x), nrow(job$queries) %||% (nrow(job$x) / 2), ncol(job$x), threads)
+  }
   shares <- run_shares(cpp_parzen, job, threads, "Summing kernels", distribute)
   field <- function(name) lapply(shares, `[[`, name)
   log_density <- merge_shares(field("log_density"))
@@ -76,6 +82,18 @@ parzen_sums <- function(model, queries, threads, distribute) {
     log_density <- log_density + log(total / others)
   }
   list(log_density = log_density, empty = unlist(field("empty")), gaps = unlist(field("gaps")))
+}
+
+announce_long_sum <- function(rows, queries, cols, threads) {
+  # The cycles that one pair takes with the widest vectors.
+  minutes <- expected_minutes(rows * as.double(queries) * (1 + 0.1 * cols), threads)
+  if (minutes >= 1) {
+    inform(
+      "The full Parzen sum may take up to ",
+      counted(round(minutes), "minute"),
+      " here. `method = \"sample\"` estimates the Gaussian one far sooner."
+    )
+  }
 }
 
 # For a compact kernel, the highest score of a training row with some density.

@@ -52,7 +52,13 @@
 #' `n^2 d` time. With a `tolerance`, the Gaussian kernel in 1 to 3 dimensions
 #' takes time close to linear in `n`. Elsewhere a tree skips the rows that are
 #' too far away to matter, so time follows the number of pairs within reach and
-#' is at most that of the full sum.
+#' is at most that of the full sum. It says so if that may be minutes.
+#'
+#' `method = "sample"` takes time in proportion to `n`. It estimates every row's
+#' density from 512 rows, the lowest 5% again from 4,096, and the lowest 0.5% from
+#' 16,384. The samples follow from the data, and not from the seed. The
+#' `tolerance` does not apply to them. Up to 2,000 rows or 3 columns, and for other
+#' kernels than the Gaussian, it gives the full sum.
 #'
 #' @inheritParams abod
 #' @param bandwidth A positive number, a numeric vector with one per column, a
@@ -68,6 +74,7 @@
 #'   count repeated rows.
 #' @param tolerance A number from 0 to 0.5: a guaranteed bound on the relative
 #'   error of every row's density, far tail included. 0 asks for the full sum.
+#' @param method A string: `"sum"` or `"sample"`; see Cost.
 #' @param p A number from 1 to 20, or `Inf`: the power of the Minkowski metric.
 #' @return A list of class `c("oddpoint_parzen", "oddpoint")`, with the bandwidth
 #'   in `$bandwidth`. See [oddpoint_results] for what it answers; its table has
@@ -104,12 +111,14 @@ parzen.default <- function(
   p = 2,
   distribute = FALSE,
   by = NULL,
+  method = c("sum", "sample"),
   ...
 ) {
   check_no_dots(...)
   model <- list(
     kernel = check_choice(kernel, "kernel", parzen_kernels),
     metric = check_choice(metric, "metric", parzen_metrics),
+    method = check_choice(method, "method", c("sum", "sample")),
     tolerance = check_number(tolerance, "tolerance", 0, 0.5),
     rule = if (is.character(bandwidth)) check_choice(bandwidth, "bandwidth", bandwidth_rules)
   )
@@ -155,12 +164,15 @@ estimate_density <- function(model, input, bandwidth, weights, threads, distribu
     model$bandwidth <- rule_bandwidth(model, x, shares, column_summary(x, threads), threads)
   }
   model$geometry <- parzen_geometry(model, levels)
+  model$sample <- if (model$method == "sample") density_sample(model, threads)
   parzen_fit(model, input, threads, distribute)
 }
 
 # `...` goes to fit_tail().
 parzen_fit <- function(model, input, threads, distribute, ...) {
   sums <- parzen_sums(model, NULL, threads, distribute)
+  model$limits <- sums$limits
+  model$balanced <- sums$balanced
   if (!is.null(model$counts)) {
     sums <- with_own_copies(sums, model)
   }

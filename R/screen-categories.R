@@ -74,7 +74,7 @@ judge_category <- function(fit, category, x, scaling, is_fitted, threads) {
 
 # A level lies apart if its numbers make most of its rows look odd, at this level.
 # It is then a kind of its own, and its rows are compared only with each other.
-apart_alpha <- 0.05
+apart_alpha <- 0.02
 
 with_levels_apart <- function(fit, category, is_odd) {
   count <- nlevels(category)

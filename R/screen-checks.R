@@ -10,7 +10,8 @@ fit_numbers <- function(x, threads) {
   tied <- pmax(1 - summary$untied - 1 / summary$count, 0)
   model <- list(scaling = robust_scaling(summary), ridge = tied^2 + least_variance)
   size <- ellipsoid_sample_size(ncol(x))
-  rows <- setdiff(cpp_representative_rows(x, model$scaling, size), empty_rows(x))
+  model$sample <- representative_sample(x, model$scaling)
+  rows <- thin_out(model$sample, size)
   model$obstacle <- ellipsoid_obstacle(length(rows), ncol(x))
   if (is.null(model$obstacle)) {
     z <- apply_scaling(x[rows, , drop = FALSE], model$scaling)
@@ -24,6 +25,14 @@ fit_numbers <- function(x, threads) {
     model$ellipsoid$inside <- if (nrow(x) <= size) rows[model$ellipsoid$inside]
   }
   model
+}
+
+# The one sample from which every member takes what it needs. No row of it is empty.
+representative_sample <- function(x, scaling) {
+  empty <- empty_rows(x)
+  rows <- if (length(empty) > 0) seq_len(nrow(x))[-empty]
+  picked <- cpp_representative_rows(take_rows(x, rows), scaling, max(sample_sizes))
+  rows[picked] %||% picked
 }
 
 # The regression of each column on the others, among the ellipsoid's rows. It is as
@@ -56,7 +65,7 @@ number_checks <- function(model, x, is_fitted = FALSE, threads = NULL) {
   if (ncol(x) == 0) {
     return(list())
   }
-  checks <- list(values = worst_cell_log_p(x, model$margins, model$scaling, threads))
+  checks <- list(values = run_core(cpp_worst_cells, x, model$scaling, model$margins, threads = threads))
   if (is.null(model[["ellipsoid"]]) || ncol(x) == 1) {
     return(checks)
   }
@@ -64,8 +73,7 @@ number_checks <- function(model, x, is_fitted = FALSE, threads = NULL) {
   place <- function(fit, wanted) {
     place_rows(fit, x, wanted, NULL, model$scaling, shares, threads, model$margins)[[wanted]]
   }
-  residual <- place(model$relations, "residual")
-  checks$relations <- worst_cell_log_p(residual, model$relations$margins, threads = threads)
+  checks$relations <- place(model$relations, "worst")
   checks$ellipsoid <- distance_log_p(model$ellipsoid, place(model$ellipsoid, "distance"))
   checks
 }

@@ -64,7 +64,7 @@ combination_blame <- function(fit, categories) {
   blame <- matrix(0, length(categories[[1]]), length(categories))
   for (pair in if (!is.null(fit$tail)) fit$pairs) {
     evidence <- -curve_log_p(fit$tail, pair_rarity(pair, categories))
-    evidence[is.na(evidence) | evidence < -log(apart_alpha)] <- 0
+    evidence[is.na(evidence) | evidence < -log(blamed_alpha)] <- 0
     ends <- c(pair$first, pair$second)
     blame[, ends] <- blame[, ends] + evidence
   }

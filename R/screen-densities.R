@@ -17,49 +17,74 @@ core_refits <- 2
 # The fringe still counts a little, or a rare 0 or 1 would lose all its support.
 fringe_weight <- 0.1
 
-# A list of fits, and of the reasons why others could not run.
-density_members <- function(input, model, threads) {
-  rows <- cpp_representative_rows(input$values, model$scaling, donor_count)
-  z <- apply_scaling(input$values[rows, , drop = FALSE], model$scaling)
-  z[which(abs(cpp_normal_scores(z, model$margins)) > donated_score)] <- NA
+# The screen's p-values need no more digits of a density than this.
+screen_tolerance <- 1e-3
+
+# A list of fits, and of the reasons why others could not run. `sample` holds
+# representative rows, from the centre outwards.
+density_members <- function(input, model, sample, threads, distribute) {
+  z <- apply_scaling(input$values[thin_out(sample, donor_count), , drop = FALSE], model$scaling)
+  z[cpp_normal_scores(z, model$margins) > donated_score] <- NA
   input$recipe$compression <- c(model$scaling, list(donors = asinh(z)))
   input$recipe$levels <- NULL
   input <- complete_input(input, least = 2, threads = threads)
 
-  is_quick <- cpp_abod_plan(nrow(input$x), ncol(input$x), nrow(input$x), TRUE)$cycles < 2e10
+  is_small <- nrow(input$x) <= exact_rows
+  density <- list(x = input$x, kernel = "gaussian", metric = "euclidean", rule = "auto", power = 2)
+  density$tolerance <- if (is_small) 1e-6 else screen_tolerance
+  # In large data the bandwidths and the core's fringe are learnt from a pilot of some rows.
+  pilot <- density
+  if (!is_small) {
+    sample <- used_position(input, sample)
+    density$sample <- if (gains_from_sample(input$x)) sample
+    pilot$x <- input$x[thin_out(sample, exact_rows), , drop = FALSE]
+    pilot$sample <- if (ncol(input$x) > max_grid_cols) seq_len(exact_rows)
+  }
   or_reason <- function(member) tryCatch(member, oddpoint_error = conditionMessage)
-  plain <- or_reason(parzen(input, threads = threads))
+  width <- or_reason(rule_bandwidth(pilot, pilot$x, NULL, column_summary(pilot$x, threads), threads))
   list(
-    abod = or_reason(abod(input, method = if (is_quick) "exact" else "knn", threads = threads)),
-    parzen = plain,
-    core = if (is.list(plain)) core_density(input, plain, threads) else plain
+    abod = if (is_small) {
+      or_reason(abod(input, threads = threads, distribute = distribute))
+    } else {
+      paste("It takes at most", big_number(exact_rows), "rows.")
+    },
+    parzen = if (is.character(width)) width else parzen_fit(with_width(density, width), input, threads, distribute),
+    core = if (is.character(width)) width else core_density(density, with_width(pilot, core_widening * width), input, threads, distribute)
   )
+}
+
+with_width <- function(density, bandwidth) {
+  density$bandwidth <- bandwidth
+  density$geometry <- parzen_geometry(density)
+  density
 }
 
 # A Parzen estimate that is refitted with the rows in its own tail played down, so
 # that they neither widen the kernel nor vouch for each other.
-core_density <- function(input, plain, threads) {
-  model <- plain[c("x", "kernel", "metric", "tolerance", "rule", "power")]
-  widen <- function(model, bandwidth) {
-    model$bandwidth <- core_widening * bandwidth
-    model$geometry <- parzen_geometry(model)
-    model
-  }
-  model <- widen(model, plain$bandwidth)
+core_density <- function(density, pilot, input, threads, distribute) {
+  weigh <- function(is_core) fringe_weight + (1 - fringe_weight) * is_core
   for (refit in seq_len(core_refits)) {
-    score <- -parzen_sums(model, NULL, threads, FALSE)$log_density
+    sums <- parzen_sums(pilot, NULL, threads, FALSE)
+    judge <- c(pilot, sums[c("limits", "balanced")])
     # At least two rows keep their full weight.
-    is_core <- score <=
-      max(cpp_quantiles(score, c(1 / (length(score) - 1), 1 - tail_share))) + tie_width
-    model$weights <- ifelse(is_core, 1, fringe_weight)
-    x <- model$x[is_core, , drop = FALSE]
+    shares <- c(1 - 1 / (nrow(pilot$x) - 1), tail_share)
+    edge <- min(cpp_quantiles(sums$log_density, shares)) - tie_width
+    pilot$weights <- weigh(sums$log_density >= edge)
+    x <- pilot$x[sums$log_density >= edge, , drop = FALSE]
     summary <- column_summary(x, threads)
     if (any(summary$varies)) {
-      model <- widen(model, rule_bandwidth(model, x, NULL, summary, threads))
+      pilot <- with_width(pilot, core_widening * rule_bandwidth(pilot, x, NULL, summary, threads))
     }
+  }
+  density[c("bandwidth", "geometry", "weights")] <- pilot[c("bandwidth", "geometry", "weights")]
+  if (nrow(pilot$x) < nrow(density$x)) {
+    # Rows that no sum will meet need no weight.
+    rows <- density[["sample"]]
+    is_core <- parzen_sums(judge, take_rows(density$x, rows), threads, FALSE)$log_density >= edge
+    density$weights <- replace(rep(1, nrow(density$x)), rows %||% TRUE, weigh(is_core))
   }
   # With this floor, the step in weight cannot by itself take a row from the
   # tail's start into its very top.
   least <- log(fringe_weight) / log(ignored_share / tail_share)
-  parzen_fit(model, input, threads, FALSE, least = least, doubt = default_alpha)
+  parzen_fit(density, input, threads, distribute, least = least, doubt = default_alpha)
 }

@@ -15,8 +15,8 @@ max_ellipsoid_cols <- 500
 # More rows than this hardly move the ellipsoid.
 ellipsoid_sample_size <- function(d) max(2000, 10 * d)
 
-# Concentration steps end when the volume changes by less than this share. With
-# gaps they are also EM steps, which can take this many to find an exact relation.
+# Concentration steps end when the volume changes by less than this share for every
+# four columns. With gaps they are also EM steps, which can take this many to find an exact relation.
 settled_volume <- 0.02
 max_concentration_steps <- 40
 
@@ -68,6 +68,7 @@ fit_ellipsoid <- function(
   medians <- t(matrix(replace(medians, is.na(medians), 0), length(sizes)))
   ellipsoid <- round_ellipsoid(medians, log(sizes / sum(sizes)))
   inside <- NULL
+  settled <- if (anyNA(z)) settled_volume else settled_volume * max(ncol(z) / 4, 1)
   measure <- function() {
     shares <- own_shares(inside, nrow(z))
     distance <- place_rows(ellipsoid, z, "distance", levels, shares = shares, threads = 1)$distance
@@ -79,7 +80,7 @@ fit_ellipsoid <- function(
     tightest <- which(distance <= cpp_quantiles(distance, share) + tie_width)
     before <- ellipsoid$log_volume
     ellipsoid <- refit_ellipsoid(ellipsoid, z, tightest, levels, ridge)
-    if (share == trusted_share && abs(ellipsoid$log_volume - before) < settled_volume) {
+    if (share == trusted_share && abs(ellipsoid$log_volume - before) < settled) {
       break
     }
   }
@@ -110,7 +111,7 @@ place_rows <- function(
   threads = NULL,
   margins = NULL
 ) {
-  job <- list(x = x, scaling = scaling, levels = levels, shares = shares, margins = margins)
+  job <- list(x = x, scaling = scaling, levels = levels, shares = shares, margins = margins, residual_margins = ellipsoid[["margins"]])
   run_core(cpp_place_rows, ellipsoid, job, wanted, threads = threads, label = "Checking rows")
 }
 

@@ -4,6 +4,9 @@
 # of 1 in 10,000. Other cells are then judged without it.
 wrong_score <- 3.9
 
+# A category can take blame once its own p-value is below this.
+blamed_alpha <- 0.05
+
 # A cell is suspected if it misses its expected value by this normal score.
 odd_score <- 3
 
@@ -72,7 +75,7 @@ check_cells <- function(screen, table, rows) {
   }
 
   z <- apply_scaling(part$values, model$scaling)
-  alone <- abs(cpp_normal_scores(z, model$margins))
+  alone <- cpp_normal_scores(z, model$margins)
   apart <- rows_apart(model, part)
   alone[unlist(apart), ] <- 0
   judged <- judge_categories(model, part)
@@ -89,7 +92,7 @@ check_cells <- function(screen, table, rows) {
       seen <- lapply(judged[[i]], `[`, own)
       # The label is at fault if another level makes an odd row ordinary.
       is_relabelled <- seen$best_level != seen$levels &
-        seen$log_p < log(apart_alpha) &
+        seen$log_p < log(blamed_alpha) &
         distance_log_p(ellipsoid, seen$best_distance, seen$best_level) > log(default_alpha) &
         rowSums(alone[own, , drop = FALSE] > wrong_score, na.rm = TRUE) == 0
       levels <- ifelse(is_relabelled, seen$best_level, seen$levels)
@@ -127,7 +130,7 @@ best_views <- function(model, judged, has_wrong_cell) {
   log_p <- do.call(cbind, lapply(judged, `[[`, "log_p"))
   volumes <- vapply(model$categories, `[[`, 1, "log_volume")
   merit <- matrix(model$ellipsoid$log_volume - volumes, nrow(log_p), ncol(log_p), byrow = TRUE)
-  is_odd <- !has_wrong_cell & rowSums(log_p < log(apart_alpha), na.rm = TRUE) > 0
+  is_odd <- !has_wrong_cell & rowSums(log_p < log(blamed_alpha), na.rm = TRUE) > 0
   merit[is_odd, ] <- -log_p[is_odd, ]
   max.col(cbind(0, replace(merit, is.na(log_p), -1)), "first") - 1L
 }
@@ -137,7 +140,6 @@ best_views <- function(model, judged, has_wrong_cell) {
 # then the culprit: the cell without which the row is least odd.
 number_cells <- function(ellipsoid, z, levels, alone, model) {
   is_gap <- is.na(z)
-  alone[is_gap] <- 0
   given <- function(aside) {
     placed <- place_rows(
       ellipsoid,
@@ -147,7 +149,7 @@ number_cells <- function(ellipsoid, z, levels, alone, model) {
       threads = 1
     )
     miss <- replace((z - placed$expected) / placed$deviation, is_gap, 0)
-    residual <- replace(miss / cpp_stretch(z, placed$expected, model$margins), is_gap, 0)
+    residual <- replace(cpp_unstretch(miss, z, placed$expected, model$margins), is_gap, 0)
     score <- if (is.null(model$relations)) {
       alone
     } else {
@@ -157,7 +159,7 @@ number_cells <- function(ellipsoid, z, levels, alone, model) {
       expected = placed$expected,
       miss = miss^2 * !aside,
       blame = residual^2 / 2,
-      is_odd = abs(score) > odd_score & !aside & !is_gap,
+      is_odd = score > odd_score & !aside & !is_gap,
       left = rowSums((score^2 + alone^2) * !(aside | is_gap))
     )
   }

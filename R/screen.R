@@ -55,6 +55,13 @@
 #' draws long tails in. `core` is a wider Parzen density, refitted twice with the
 #' worst fifth of the rows counting a tenth.
 #'
+#' @section Large data:
+#' Time and memory grow in proportion to the rows. Above 2,000 rows, `abod` is left
+#' out, the ellipsoids are learnt from a sample, and in four or more columns the
+#' densities are estimates, as with `parzen(method = "sample")`. The result still
+#' does not depend on the seed, the threads or the order of the rows.
+#' `distribute` splits the densities over the workers.
+#'
 #' @param x A data frame, numeric matrix, numeric vector or formula. See
 #'   [oddpoint_input].
 #' @inheritParams abod
@@ -80,8 +87,9 @@
 #'
 #' airquality |> screen_outliers(Ozone ~ Wind + Temp)
 #' @export
-screen_outliers <- function(x, data = NULL, threads = NULL, by = NULL, ...) {
+screen_outliers <- function(x, data = NULL, threads = NULL, by = NULL, distribute = FALSE, ...) {
   check_no_dots(...)
+  check_flag(distribute, "distribute")
   input <- if (inherits(x, "formula")) {
     read_formula(x, data, by, all_kinds)
   } else if (inherits(data, "formula")) {
@@ -97,12 +105,12 @@ screen_outliers <- function(x, data = NULL, threads = NULL, by = NULL, ...) {
     regression <- if (length(input$formula) == 3) {
       suppressMessages(ransac(input$formula, input$source, threads = threads))
     }
-    screen_table(input, regression, threads)
+    screen_table(input, regression, threads, distribute)
   }
   if (length(input$by) > 0) fit_groups("screen", input, fit_one) else fit_one(input)
 }
 
-screen_table <- function(input, regression, threads) {
+screen_table <- function(input, regression, threads, distribute = FALSE) {
   table <- list(values = input$values, categories = input$categories)
   x <- table$values
   input$rows <- nrow(x)
@@ -115,13 +123,14 @@ screen_table <- function(input, regression, threads) {
     checks <- number_checks(model, x, TRUE, threads)
     model$tails <- lapply(checks, function(log_p) correcting_tail(-log_p))
     checks <- corrected(model, checks)
-    members <- density_members(input, model, threads)
+    members <- density_members(input, model, model$sample, threads, distribute)
+    model$sample <- NULL
     model$categories <- Filter(length, lapply(table$categories, fit_category, x, model))
   }
   fits <- Filter(is.list, members)
   if (length(model$categories) > 0) {
     within <- within_log_p(model, table, TRUE, threads)
-    is_odd <- combined_log_p(c(fit_log_p(fits), checks, list(harmonic_mean(within)))) <
+    is_odd <- harmonic_mean(c(checks, list(harmonic_mean(within)))) <
       log(apart_alpha)
     model$categories <- Map(
       with_levels_apart,
@@ -311,6 +320,7 @@ overview.oddpoint_screen <- function(fit) {
       column_facts(fit, fit[["table"]]$values %||% fit$fits$parzen$x),
       Model = if (!is.null(fit$fits$ransac)) model_text(fit$fits$ransac),
       Flags = toString(paste(methods$method, big_number(methods$outliers))),
+      Estimate = sample_text(fit$fits$parzen),
       Apart = if (length(apart) > 0) {
         paste0(enumerate(apart), ", whose rows are compared only with each other")
       },

@@ -149,15 +149,14 @@ curve_log_p <- function(tail, score) {
   (excess > 0) * log(tail$share) - log1p(growth) / tail$shape
 }
 
-# The share of the fitted rows that score as high, and at least one row's.
-observed_share <- function(tail, score) {
-  size <- length(tail$scores)
-  pmax(size - findInterval(score - tie_width, tail$scores, left.open = TRUE), 1) / size
+# Outliers can only add to the share of the fitted rows that score as high, so that is
+# an upper bound on the chance. The curve takes over where it is lower.
+tail_log_p <- function(tail, score) {
+  log_p <- cpp_log_shares_above(tail$scores, score, tie_width)
+  top <- which(score > unstraighten(tail$start, tail$knee))
+  log_p[top] <- pmin(log_p[top], curve_log_p(tail, score[top]))
+  log_p
 }
-
-# Outliers can only add to the observed share, so it is an upper bound on the
-# chance. The curve takes over where it is lower.
-tail_log_p <- function(tail, score) pmin(log(observed_share(tail, score)), curve_log_p(tail, score))
 
 # The score above which the p-value is below `alpha`.
 tail_cutoff <- function(tail, alpha) {

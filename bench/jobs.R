@@ -1,8 +1,18 @@
 # The timed jobs. Each has a `data()` matrix, our call, and its peers with the
 # speed-up that is the goal. A peer without `r` is run by peers.py or is ELKI.
-# Every call returns the numbers that `agree` compares.
+# Every call returns the numbers that `gap` compares.
 
 normal <- function(rows, cols) function() matrix(stats::rnorm(rows * cols), rows)
+
+# Three clusters of correlated columns, every other one of them skewed.
+untidy <- function(rows, cols) {
+  function() {
+    centres <- 3 * normal(3, cols)()
+    x <- normal(rows, cols)() + stats::rnorm(rows) + centres[sample(3, rows, TRUE, c(5, 3, 3)), ]
+    x[, seq(1, cols, 2)] <- exp(x[, seq(1, cols, 2)] / 3)
+    x
+  }
+}
 
 # The response comes last, and is grossly wrong in 30% of the rows.
 regression <- function(rows) {
@@ -121,7 +131,22 @@ small <- function(name, ours) {
   )
 }
 
+screen <- function(size, data, goal = 1) {
+  list(
+    title = paste("Screen,", size),
+    data = data,
+    ours = on_matrix(oddpoint::screen_outliers),
+    answer = function(fit, x) fit$score,
+    peers = list(isolation_forest = peer(goal, compare = FALSE))
+  )
+}
+
 jobs <- list(
+  screen_small = screen("2,000 x 10", untidy(2000, 10)),
+  screen_diamonds = screen("diamonds, 53,940 x 7", function() as.matrix(Filter(is.numeric, ggplot2::diamonds))),
+  screen_wide = screen("10,000 x 50", untidy(1e4, 50)),
+  screen_tall = screen("100,000 x 10", untidy(1e5, 10)),
+  screen_huge = screen("1,000,000 x 10", untidy(1e6, 10), 2),
   abod_exact = list(
     title = "Exact ABOD, 2,000 x 10",
     data = normal(2000, 10),

@@ -14,6 +14,12 @@ def numpy_gram(x, _):
     return [(x @ x.T)[0, 0]]
 
 
+def isolation_forest(x, _):
+    from sklearn.ensemble import IsolationForest
+
+    return IsolationForest(random_state=0).fit(x).score_samples(x)
+
+
 def pyod(x, k):
     from pyod.models.abod import ABOD
 

@@ -4,9 +4,12 @@
 source("bench/common.R")
 library(oddpoint)
 options(oddpoint.threads = 1)
+invisible(asNamespace("oddpoint")$cpp_use_level("avx2"))
 
 # `power` is the growth in time that the help page states.
 curves <- list(
+  "screen_outliers(), 10 columns" = list(cols = 10, rows = 10^(2:6), power = 1, call = screen_outliers),
+  "abod(), sample, 20 columns" = list(cols = 20, rows = 3 * 10^(2:5), power = 1, call = function(x) abod(x, "sample")),
   "abod(), 3 columns" = list(cols = 3, rows = 10^(2:5), power = 2, call = abod),
   "abod(), RBF kernel" = list(cols = 3, rows = 3 * 10^(2:3), power = 3, call = function(x) {
     abod(x, kernel = "rbf")
@@ -50,8 +53,8 @@ print_table(data.frame(
 ))
 
 png("bench/scaling.png", 1000, 640, res = 120, type = "cairo")
-par(mar = c(4, 5, 1, 11), las = 1)
-colours <- unname(palette.colors(7)[-5])
+par(mar = c(4, 5, 1, 13), las = 1)
+colours <- unname(palette.colors(9)[-5])
 plot(
   NA,
   xlim = c(1e2, 1e7),
@@ -70,7 +73,7 @@ for (i in seq_along(curves)) {
     results[[i]]["seconds", ],
     type = "o",
     col = colours[i],
-    pch = 14 + i,
+    pch = c(15:20, 0:1)[i],
     lwd = 2
   )
 }
@@ -78,7 +81,7 @@ legend(
   "left",
   names(curves),
   col = colours,
-  pch = 14 + seq_along(curves),
+  pch = c(15:20, 0:1),
   lwd = 2,
   bty = "n",
   inset = 1,

@@ -19,6 +19,7 @@ parzen(x, ...)
   p = 2,
   distribute = FALSE,
   by = NULL,
+  method = c("sum", "sample"),
   ...
 )
 
@@ -58,6 +59,8 @@ current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-dat
 
 \item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
 is then judged within its group; see \link{oddpoint_groups}.}
+
+\item{method}{A string: \code{"sum"} or \code{"sample"}; see Cost.}
 
 \item{data}{A data frame with the formula's variables.}
 }
@@ -127,7 +130,13 @@ For \code{n} rows and \code{d} columns, memory grows as \verb{n d} and the full 
 \verb{n^2 d} time. With a \code{tolerance}, the Gaussian kernel in 1 to 3 dimensions
 takes time close to linear in \code{n}. Elsewhere a tree skips the rows that are
 too far away to matter, so time follows the number of pairs within reach and
-is at most that of the full sum.
+is at most that of the full sum. It says so if that may be minutes.
+
+\code{method = "sample"} takes time in proportion to \code{n}. It estimates every row's
+density from 512 rows, the lowest 5\% again from 4,096, and the lowest 0.5\% from
+16,384. The samples follow from the data, and not from the seed. The
+\code{tolerance} does not apply to them. Up to 2,000 rows or 3 columns, and for other
+kernels than the Gaussian, it gives the full sum.
 }
 
 \examples{

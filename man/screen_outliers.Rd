@@ -4,7 +4,14 @@
 \alias{screen_outliers}
 \title{Find the bad rows in a table}
 \usage{
-screen_outliers(x, data = NULL, threads = NULL, by = NULL, ...)
+screen_outliers(
+  x,
+  data = NULL,
+  threads = NULL,
+  by = NULL,
+  distribute = FALSE,
+  ...
+)
 }
 \arguments{
 \item{x}{A data frame, numeric matrix, numeric vector or formula. See
@@ -17,6 +24,9 @@ otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores
 
 \item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
 is then judged within its group; see \link{oddpoint_groups}.}
+
+\item{distribute}{A logical. \code{TRUE} splits the rows over the workers of the
+current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-data")}.}
 
 \item{...}{Must be empty.}
 }
@@ -91,6 +101,15 @@ them. Where such clusters are ordinary, use \code{\link[=parzen]{parzen()}}, or 
 \code{abod}, \code{parzen} and \code{core} see \code{asinh()} of the robustly scaled columns, which
 draws long tails in. \code{core} is a wider Parzen density, refitted twice with the
 worst fifth of the rows counting a tenth.
+}
+
+\section{Large data}{
+
+Time and memory grow in proportion to the rows. Above 2,000 rows, \code{abod} is left
+out, the ellipsoids are learnt from a sample, and in four or more columns the
+densities are estimates, as with \code{parzen(method = "sample")}. The result still
+does not depend on the seed, the threads or the order of the rows.
+\code{distribute} splits the densities over the workers.
 }
 
 \examples{

@@ -46,6 +46,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_parzen_sample
+Rcpp::NumericVector cpp_parzen_sample(const Rcpp::List& job, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_parzen_sample(SEXP jobSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_parzen_sample(job, control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_neighbor_distance
 double cpp_neighbor_distance(SEXP x, const Rcpp::List& scaling, double share, const Rcpp::List& control);
 RcppExport SEXP _oddpoint_cpp_neighbor_distance(SEXP xSEXP, SEXP scalingSEXP, SEXP shareSEXP, SEXP controlSEXP) {
@@ -121,20 +132,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_stretch
-Rcpp::NumericMatrix cpp_stretch(SEXP x, SEXP expected, SEXP margins);
-RcppExport SEXP _oddpoint_cpp_stretch(SEXP xSEXP, SEXP expectedSEXP, SEXP marginsSEXP) {
+// cpp_unstretch
+Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected, SEXP margins);
+RcppExport SEXP _oddpoint_cpp_unstretch(SEXP residualsSEXP, SEXP xSEXP, SEXP expectedSEXP, SEXP marginsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type residuals(residualsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< SEXP >::type expected(expectedSEXP);
     Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stretch(x, expected, margins));
+    rcpp_result_gen = Rcpp::wrap(cpp_unstretch(residuals, x, expected, margins));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_worst_cells
-Rcpp::List cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control);
+Rcpp::NumericVector cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control);
 RcppExport SEXP _oddpoint_cpp_worst_cells(SEXP xSEXP, SEXP scalingSEXP, SEXP marginsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -236,6 +248,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_log_shares_above
+Rcpp::NumericVector cpp_log_shares_above(SEXP sorted, const Rcpp::NumericVector& values, double slack);
+RcppExport SEXP _oddpoint_cpp_log_shares_above(SEXP sortedSEXP, SEXP valuesSEXP, SEXP slackSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sorted(sortedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type slack(slackSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_log_shares_above(sorted, values, slack));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_summarise_columns
 Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& control);
 RcppExport SEXP _oddpoint_cpp_summarise_columns(SEXP xSEXP, SEXP has_gapsSEXP, SEXP controlSEXP) {
@@ -303,13 +327,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_abod_plan", (DL_FUNC) &_oddpoint_cpp_abod_plan, 4},
     {"_oddpoint_cpp_abod", (DL_FUNC) &_oddpoint_cpp_abod, 2},
     {"_oddpoint_cpp_parzen", (DL_FUNC) &_oddpoint_cpp_parzen, 2},
+    {"_oddpoint_cpp_parzen_sample", (DL_FUNC) &_oddpoint_cpp_parzen_sample, 2},
     {"_oddpoint_cpp_neighbor_distance", (DL_FUNC) &_oddpoint_cpp_neighbor_distance, 4},
     {"_oddpoint_cpp_trials_needed", (DL_FUNC) &_oddpoint_cpp_trials_needed, 3},
     {"_oddpoint_cpp_ransac", (DL_FUNC) &_oddpoint_cpp_ransac, 5},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},
     {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 4},
     {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 2},
-    {"_oddpoint_cpp_stretch", (DL_FUNC) &_oddpoint_cpp_stretch, 3},
+    {"_oddpoint_cpp_unstretch", (DL_FUNC) &_oddpoint_cpp_unstretch, 4},
     {"_oddpoint_cpp_worst_cells", (DL_FUNC) &_oddpoint_cpp_worst_cells, 4},
     {"_oddpoint_cpp_place_rows", (DL_FUNC) &_oddpoint_cpp_place_rows, 4},
     {"_oddpoint_cpp_unseen_covariance", (DL_FUNC) &_oddpoint_cpp_unseen_covariance, 4},
@@ -319,6 +344,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_use_level", (DL_FUNC) &_oddpoint_cpp_use_level, 1},
     {"_oddpoint_cpp_largest_magnitude", (DL_FUNC) &_oddpoint_cpp_largest_magnitude, 1},
     {"_oddpoint_cpp_quantiles", (DL_FUNC) &_oddpoint_cpp_quantiles, 2},
+    {"_oddpoint_cpp_log_shares_above", (DL_FUNC) &_oddpoint_cpp_log_shares_above, 3},
     {"_oddpoint_cpp_summarise_columns", (DL_FUNC) &_oddpoint_cpp_summarise_columns, 3},
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},

@@ -34,8 +34,5 @@ Rcpp::NumericVector cpp_abod(const Rcpp::List& job, const Rcpp::List& control) {
   if (Rf_isNull(job["k"]) != 0)
     return to_numeric(abod::exact(problem, Rcpp::as<bool>(job["gram"]), runner));
 
-  Rows sample;
-  for (const int row : Rcpp::as<std::vector<int>>(job["sample"]))
-    sample.push_back(static_cast<Row>(row - 1));
-  return to_numeric(abod::approximate(problem, as_index(job["k"]), sample, runner));
+  return to_numeric(abod::approximate(problem, as_index(job["k"]), as_rows(job["sample"]), runner));
 }

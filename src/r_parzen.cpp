@@ -2,14 +2,16 @@
 #include "core/parzen/bandwidth.h"
 #include "core/parzen/kernels.h"
 #include "core/parzen/parzen.h"
+#include "core/parzen/sample.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
 using namespace oddpoint::glue;
 
+namespace {
+
 // `job` is the list from parzen_sums() in R.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
+parzen::Problem as_problem(const Rcpp::List& job) {
   parzen::Problem problem;
   problem.rows = as_scaled(job["x"], job["scaling"]);
   if (Rf_isNull(job["queries"]) == 0) problem.queries = as_scaled(job["queries"], job["scaling"]);
@@ -26,6 +28,14 @@ Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
   problem.metric = {Rcpp::as<double>(job["power"])};
   problem.width = Rcpp::as<double>(job["width"]);
   problem.tolerance = Rcpp::as<double>(job["tolerance"]);
+  return problem;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
+  const parzen::Problem problem = as_problem(job);
   Runner runner = make_runner(control);
   Rcpp::NumericVector sums = Rcpp::no_init(static_cast<R_xlen_t>(problem.scored().rows()));
   prefer_huge_pages(sums.begin(), problem.scored().rows() * sizeof(double));
@@ -34,6 +44,16 @@ Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
   return Rcpp::List::create(Rcpp::Named("log_density") = sums,
                             Rcpp::Named("empty") = to_row_numbers(empty.queries),
                             Rcpp::Named("gaps") = to_numeric(empty.gaps));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_parzen_sample(const Rcpp::List& job, const Rcpp::List& control) {
+  const parzen::Problem problem = as_problem(job);
+  const Rows chosen = as_rows(job["chosen"]);
+  Runner runner = make_runner(control);
+  Rcpp::NumericVector means(chosen.empty() ? problem.scored().rows() : chosen.size(), kNaN);
+  parzen::log_sample_sums(problem, as_rows(job["sample"]), REAL_RO(job["shares"]), chosen, Rcpp::as<double>(job["log_offset"]), means.begin(), runner);
+  return means;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -48,48 +48,45 @@ Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcp
   return result;
 }
 
+// Each cell's absolute normal score, or 0 for a gap.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins) {
   const MatrixView values = as_view(x);
   const std::vector<screen::Margin> fitted = as_margins(margins);
   Rcpp::NumericMatrix scores(Rf_nrows(x), Rf_ncols(x));
-  for (Index col = 0; col < values.cols; ++col) {
-    for (Index row = 0; row < values.rows; ++row)
-      scores(row, col) = fitted[col].normal_score(values(row, col));
-  }
+  Buffer cells(values.rows, 0.0);
+  for (Index col = 0; col < values.cols; ++col)
+    screen::kernels().raise_to_scores(fitted[col], values.column(col), values.rows, scores.begin() + col * values.rows, cells.data());
+  for (double& score : scores) score = std::sqrt(score);
   return scores;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_stretch(SEXP x, SEXP expected, SEXP margins) {
+Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected, SEXP margins) {
   const MatrixView values = as_view(x);
   const std::vector<screen::Margin> fitted = as_margins(margins);
-  Rcpp::NumericMatrix stretch(Rf_nrows(x), Rf_ncols(x));
-  for (Index col = 0; col < values.cols; ++col) {
-    for (Index row = 0; row < values.rows; ++row)
-      stretch(row, col) = fitted[col].stretch(values(row, col), as_view(expected)(row, col));
-  }
-  return stretch;
+  Rcpp::NumericMatrix result = Rcpp::clone(residuals);
+  for (Index col = 0; col < values.cols; ++col)
+    screen::kernels().unstretch(fitted[col], values.column(col), as_view(expected).column(col), values.rows, result.begin() + col * values.rows);
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins,
-                           const Rcpp::List& control) {
+Rcpp::NumericVector cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control) {
   Runner runner = make_runner(control);
-  Rcpp::NumericVector worst = Rcpp::no_init(Rf_nrows(x));
-  Rcpp::NumericVector cells = Rcpp::no_init(Rf_nrows(x));
-  worst_cells(as_scaled(x, scaling), as_margins(margins), worst.begin(), cells.begin(), runner);
-  return Rcpp::List::create(Rcpp::Named("score") = worst, Rcpp::Named("cells") = cells);
+  Rcpp::NumericVector log_p(Rf_nrows(x), NA_REAL);
+  worst_cells(as_scaled(x, scaling), as_margins(margins), log_p.begin(), runner);
+  return log_p;
 }
 
 // `job` is the list from place_rows() in R. The result has the `wanted` parts of a Placement.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
                           const std::vector<std::string>& wanted, const Rcpp::List& control) {
-  const SEXP levels = job["levels"];
+  SEXP levels = job["levels"];
   const screen::PlacedRows rows = {as_scaled(job["x"], job["scaling"]),
                                    Rf_isNull(levels) != 0 ? nullptr : INTEGER_RO(levels),
-                                   doubles_or_null(job["shares"]), as_margins(job["margins"])};
+                                   doubles_or_null(job["shares"]), as_margins(job["margins"]), as_margins(job["residual_margins"])};
   const auto count = static_cast<int>(rows.points.rows());
   Rcpp::List result;
   const auto add = [&](const std::string& name, auto values) {
@@ -103,6 +100,7 @@ Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
   screen::Placement out;
   for (const std::string& name : wanted) {
     if (name == "distance") out.distance = add(name, Rcpp::NumericVector(count));
+    if (name == "worst") out.worst = add(name, Rcpp::NumericVector(count));
     if (name == "expected") out.expected = add_cells(name);
     if (name == "deviation") out.deviation = add_cells(name);
     if (name == "residual") out.residual = add_cells(name);
@@ -132,6 +130,7 @@ Rcpp::NumericMatrix cpp_compress(SEXP x, const Rcpp::List& scaling, SEXP donors,
   Runner runner = make_runner(control);
   const ScaledView points = as_scaled(x, scaling);
   Rcpp::NumericMatrix result = Rcpp::no_init(Rf_nrows(x), Rf_ncols(x));
+  prefer_huge_pages(result.begin(), points.rows() * points.cols() * sizeof(double));
   compress(points, result.begin(), runner);
   if (Rf_isNull(donors) == 0)
     screen::fill_gaps(as_view(donors), result.begin(), points.rows(), runner);
@@ -142,7 +141,7 @@ Rcpp::NumericMatrix cpp_compress(SEXP x, const Rcpp::List& scaling, SEXP donors,
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights) {
   std::vector<const double*> members;
-  for (const SEXP member : log_p) members.push_back(REAL_RO(member));
+  for (SEXP member : log_p) members.push_back(REAL_RO(member));
   Rcpp::NumericVector mean = Rcpp::no_init(Rf_xlength(log_p[0]));
   screen::harmonic_mean(members, weights, static_cast<Index>(mean.size()), NA_REAL, mean.begin());
   return mean;

@@ -3,6 +3,7 @@
 
 #include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
+#include "core/columns/shares.h"
 #include "core/columns/spread.h"
 #include "core/columns/transform.h"
 #include "core/neighbors/nearest.h"
@@ -26,6 +27,12 @@ Rcpp::IntegerVector oddpoint::glue::to_row_numbers(const Rows& rows) {
   std::transform(rows.begin(), rows.end(), numbers.begin(),
                  [](Row row) { return static_cast<int>(row) + 1; });
   return numbers;
+}
+
+Rows oddpoint::glue::as_rows(const std::vector<int>& numbers) {
+  Rows rows(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), rows.begin(), [](int number) { return static_cast<Row>(number - 1); });
+  return rows;
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -55,6 +62,13 @@ double cpp_largest_magnitude(SEXP values) {
 Rcpp::NumericVector cpp_quantiles(SEXP values, const std::vector<double>& probabilities) {
   return to_numeric(
       quantiles(REAL_RO(values), static_cast<Index>(Rf_xlength(values)), probabilities));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_log_shares_above(SEXP sorted, const Rcpp::NumericVector& values, double slack) {
+  Rcpp::NumericVector shares = Rcpp::no_init(values.size());
+  log_shares_above(REAL_RO(sorted), static_cast<Index>(Rf_xlength(sorted)), values.begin(), static_cast<Index>(values.size()), slack, shares.begin());
+  return shares;
 }
 
 // [[Rcpp::export(rng = false)]]

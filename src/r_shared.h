@@ -43,5 +43,6 @@ Rcpp::NumericVector to_numeric(const Values& values) {
 
 // R counts rows from 1.
 Rcpp::IntegerVector to_row_numbers(const Rows& rows);
+Rows as_rows(const std::vector<int>& numbers);
 
 }  // namespace oddpoint::glue

@@ -48,7 +48,7 @@ Buffer answers(Index threads) {
   keep(abod::approximate(angles, 10, first_rows(50), runner));
   angles.rows = wide.view();
   keep(abod::exact(angles, true, runner));
-  for (const ColumnSummary& column : summarise_columns(wide.view().raw, runner))
+  for (const ColumnSummary& column : summarise_columns(wide.view().raw, false, runner))
     all.push_back(column.spread);
   const Matrix nearest = nearest_rows(Points(200, 2).view(), flat.view(), {2}, 1, runner);
   all.insert(all.end(), nearest.column(0), nearest.column(1));

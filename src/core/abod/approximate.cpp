@@ -19,12 +19,22 @@ Buffer squared_norms(const Tiles& tiles, Index first, Index count) {
   return norms;
 }
 
+Rows rows_to_search(const Problem& problem, Index k, const Rows& sample) {
+  if (!problem.queries || problem.space.is_polynomial()) return first_rows(problem.rows.rows());
+  Rows rows = candidate_rows(problem.rows, *problem.queries, Metric{}, sample.empty() ? std::max(k, 2 * kMaxWidened) : k);
+  if (rows.size() == problem.rows.rows()) return rows;
+  rows.insert(rows.end(), sample.begin(), sample.end());
+  std::sort(rows.begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
+}
+
 // What all queries share.
 class Neighborhoods {
  public:
-  Neighborhoods(const Problem& whole, const Rows& sample, Runner& runner)
+  Neighborhoods(const Problem& whole, Index k, const Rows& sample, Runner& runner)
       : problem(whole),
-        search(problem.rows, Metric{}, problem.space.is_polynomial() ? 0 : problem.scored().rows(),
+        search(problem.rows, rows_to_search(problem, k, sample), Metric{}, problem.space.is_polynomial() ? 0 : problem.scored().rows(),
                runner),
         sample_tiles(problem.rows, sample) {
     for (const Row row : sample) sample_groups.push_back(search.distinct().group[row]);
@@ -204,7 +214,7 @@ void score_tile(const Neighborhoods& shared, SubsetScorer& scorer, const Tiles& 
 }  // namespace
 
 Buffer approximate(const Problem& problem, Index k, const Rows& sample, Runner& runner) {
-  const Neighborhoods shared(problem, sample, runner);
+  const Neighborhoods shared(problem, k, sample, runner);
   const Index count = problem.scored().rows();
   std::optional<KdTree> new_queries;
   if (problem.queries) new_queries.emplace(*problem.queries, first_rows(count), count, runner);

@@ -97,3 +97,35 @@ ODDPOINT_TARGET inline void logarithms(double* values, Index count, double offse
     store_some(values + i, count - i, x > 0.0 ? log2(x) * (1 / kLog2E) + offset : x - kInfinity);
   }
 }
+
+// Replaces each value by its asinh(), to within 1e-15 or that share of it. NaN stays NaN.
+ODDPOINT_TARGET inline void asinh_each(double* values, Index count) {
+  for (Index i = 0; i < count; i += kLanes) {
+    const Vec x = load_some(values + i, count - i, 0);
+    const Vec size = min(abs(x), splat(1e150));
+    const Vec result = log2(size + sqrt(size * size + 1.0)) * (1 / kLog2E);
+    store_some(values + i, count - i, x > 0.0 ? result : x < 0.0 ? -result : x);
+  }
+}
+
+// out[i] = sum over t of taps[t] * lines[t * stride + i].
+ODDPOINT_TARGET inline void combine_lines(const double* lines, Index stride, const double* taps,
+                                          Index tap_count, Index length, double* out) {
+  Index i = 0;
+  for (; i + kPackRows <= length; i += kPackRows) {
+    Vec total[kPack] = {};
+    for (Index tap = 0; tap < tap_count; ++tap) {
+      ODDPOINT_UNROLL
+      for (Index v = 0; v < kPack; ++v) {
+        total[v] += load(lines + tap * stride + i + v * kLanes) * taps[tap];
+      }
+    }
+    ODDPOINT_UNROLL
+    for (Index v = 0; v < kPack; ++v) store(out + i + v * kLanes, total[v]);
+  }
+  for (; i < length; i += kLanes) {
+    Vec total{};
+    for (Index tap = 0; tap < tap_count; ++tap) total += load_some(lines + tap * stride + i, length - i, 0) * taps[tap];
+    store_some(out + i, length - i, total);
+  }
+}

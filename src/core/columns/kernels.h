@@ -22,6 +22,9 @@ struct Kernels {
   void (*find_range)(const double* values, Index count, double* range);
   void (*sort_lanes)(double* values, const SortStep* steps, Index count);
   void (*logarithms)(double* values, Index count, double offset);
+  void (*asinh_each)(double* values, Index count);
+  void (*combine_lines)(const double* lines, Index stride, const double* taps, Index tap_count,
+                        Index length, double* out);
 };
 
 // Those of the instruction level in use.

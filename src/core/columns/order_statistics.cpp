@@ -12,10 +12,13 @@ struct Entry {
   bool operator<(const Entry& other) const { return value < other.value; }
 };
 
+constexpr Index kFewEntries = 24;
+
 // Puts the entries with ranks[first..last) in their sorted places.
 void select(std::vector<Entry>& entries, Index begin, Index end, const std::vector<Index>& ranks,
             Index first, Index last) {
   if (first == last || end - begin < 2) return;
+  if (end - begin <= kFewEntries) return std::sort(entries.data() + begin, entries.data() + end);
   const Index middle = (first + last) / 2;
   const Index rank = std::clamp(ranks[middle], begin, end - 1);
   std::nth_element(entries.data() + begin, entries.data() + rank, entries.data() + end);
@@ -47,29 +50,37 @@ class Bins {
   double density_ = 1;
 };
 
-// Keeps only the values in bins that hold a wanted rank, and renumbers the ranks among them.
-std::vector<Entry> narrow_down(const double* values, Index count, std::vector<Index>& ranks) {
+// Keeps only the values in bins that hold a wanted rank, and renumbers the ranks among them. The
+// entries come bin by bin, so each rank is then found within its own bin.
+std::vector<Entry> select_by_bins(const double* values, Index count, std::vector<Index>& ranks) {
   const Index bins = std::min<Index>(count / 4, ranks.size() > 8 ? 65536 : 4096);
   const Bins bin_of(values, count, bins);
-  std::vector<Row> sizes(bins);
-  for (Index i = 0; i < count; ++i) ++sizes[bin_of(values[i])];
+  std::vector<Row> next(bins);  // a bin's size, and then where its next entry goes
+  for (Index i = 0; i < count; ++i) ++next[bin_of(values[i])];
 
-  std::vector<char> wanted(bins);
+  struct Wanted {
+    Index begin, end, first_rank, last_rank;
+  };
+  std::vector<Wanted> wanted;
   Index before = 0;
-  Index dropped = 0;
-  for (Index bin = 0, next = 0; bin < bins; before += sizes[bin++]) {
-    for (; next < ranks.size() && ranks[next] < before + sizes[bin]; ++next) {
-      wanted[bin] = 1;
-      ranks[next] -= dropped;
-    }
-    if (wanted[bin] == 0) dropped += sizes[bin];
+  Index kept = 0;
+  Index rank = 0;
+  for (Row& place : next) {
+    const Index size = std::exchange(place, kNoRow);
+    const Index first_rank = rank;
+    for (; rank < ranks.size() && ranks[rank] < before + size; ++rank) ranks[rank] -= before - kept;
+    before += size;
+    if (rank == first_rank) continue;
+    wanted.push_back({kept, kept + size, first_rank, rank});
+    place = static_cast<Row>(std::exchange(kept, kept + size));
   }
 
-  std::vector<Entry> entries;
-  entries.reserve(count - dropped);
+  std::vector<Entry> entries(kept);
   for (Row i = 0; i < count; ++i) {
-    if (wanted[bin_of(values[i])] != 0) entries.push_back({values[i], i});
+    Row& place = next[bin_of(values[i])];
+    if (place != kNoRow) entries[place++] = {values[i], i};
   }
+  for (const Wanted& bin : wanted) select(entries, bin.begin, bin.end, ranks, bin.first_rank, bin.last_rank);
   return entries;
 }
 
@@ -79,12 +90,12 @@ Rows positions_at_ranks(const double* values, Index count, const std::vector<Ind
   std::vector<Index> local = ranks;
   std::vector<Entry> entries;
   if (count >= 400) {
-    entries = narrow_down(values, count, local);
+    entries = select_by_bins(values, count, local);
   } else {
     entries.resize(count);
     for (Row i = 0; i < count; ++i) entries[i] = {values[i], i};
+    select(entries, 0, count, local, 0, local.size());
   }
-  select(entries, 0, entries.size(), local, 0, local.size());
   Rows positions(ranks.size());
   for (Index i = 0; i < ranks.size(); ++i) positions[i] = entries[local[i]].position;
   return positions;

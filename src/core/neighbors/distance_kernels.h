@@ -24,12 +24,13 @@ struct Minkowski {
   ODDPOINT_INLINE Vec squared(Vec total) const { return pow(total, 2 / power); }
 };
 
-// Whole powers need no logarithm per coordinate.
-struct WholeMinkowski : Minkowski {
+// Whole and half powers need no logarithm per coordinate.
+template <bool Half>
+struct PlainMinkowski : Minkowski {
   ODDPOINT_INLINE Vec add(Vec total, Vec gap) const {
     const Vec size = abs(gap);
-    Vec product = size * size;
-    for (int factors = static_cast<int>(power); factors > 3; --factors) product *= size;
+    Vec product = Half ? sqrt(size) : splat(1);
+    for (int factors = static_cast<int>(power); factors > 1; --factors) product *= size;
     return total + product * size;
   }
 };
@@ -40,7 +41,8 @@ ODDPOINT_INLINE auto with_metric(Metric metric, const Action& action) {
   if (power == 2) return action(Euclidean{});
   if (power == 1) return action(Manhattan{});
   if (power == kInfinity) return action(Maximum{});
-  if (power == static_cast<int>(power)) return action(WholeMinkowski{{power}});
+  if (power == static_cast<int>(power)) return action(PlainMinkowski<false>{{power}});
+  if (2 * power == static_cast<int>(2 * power)) return action(PlainMinkowski<true>{{power}});
   return action(Minkowski{power});
 }
 

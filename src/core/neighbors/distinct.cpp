@@ -13,14 +13,14 @@ struct Keyed {
 }  // namespace
 
 // Sorts by the first column, then each run of ties by the next column, and so on.
-DistinctRows::DistinctRows(const ScaledView& points) : group(points.rows()) {
+DistinctRows::DistinctRows(const ScaledView& points, const Rows& rows) : group(points.rows()) {
   struct Run {
     Index begin;
     Index end;
     Index col;
   };
-  std::vector<Keyed> order(points.rows());
-  for (Row row = 0; row < order.size(); ++row) order[row].row = row;
+  std::vector<Keyed> order(rows.size());
+  for (Index i = 0; i < rows.size(); ++i) order[i].row = rows[i];
 
   std::vector<Run> pending = {{0, order.size(), 0}};
   while (!pending.empty()) {

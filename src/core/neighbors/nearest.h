@@ -18,10 +18,14 @@ struct Neighbor {
 
 using Neighbors = std::vector<Neighbor>;
 
+// Rows among which each query's k nearest distinct rows are sure to be. For a few queries, a scan
+// rules out nearly all others in less time than it takes to sort them. Otherwise it is all rows.
+Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric metric, Index k);
+
 // Searches among distinct rows, so that copies cost nothing.
 class NeighborSearch {
  public:
-  NeighborSearch(const ScaledView& points, Metric metric, Index queries, Runner& runner);
+  NeighborSearch(const ScaledView& points, const Rows& rows, Metric metric, Index queries, Runner& runner);
 
   const DistinctRows& distinct() const { return distinct_; }
   const KdTree& tree() const { return tree_; }

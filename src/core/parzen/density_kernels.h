@@ -1,5 +1,13 @@
 // The inner sums of the Parzen estimate. Included once per instruction level.
 
+// cos(pi u / 2) / (1 - u^2) by its series in u^2. The kernel then keeps its digits at the edge.
+ODDPOINT_INLINE Vec cosine_over_cap(Vec u2) {
+  constexpr double kSeries[] = {1.0, -0.2337005501361698, 0.019968957764878184, -0.0008945229984747742, 2.4737276364651982e-05, -4.647660084086158e-07, 6.321469473201108e-09, -6.513361059074081e-11, 5.260205590538664e-13};
+  Vec series[1] = {u2};
+  polynomial(kSeries, series);
+  return series[0];
+}
+
 // Turns squared distances into kernel values.
 template <Profile Shape, bool Coarse>
 ODDPOINT_INLINE void apply_profile(Vec (&x)[kPack], double inverse_square_width, double base) {
@@ -26,7 +34,7 @@ ODDPOINT_INLINE void apply_profile(Vec (&x)[kPack], double inverse_square_width,
       if constexpr (Shape == Profile::kEpanechnikov) value = cap;
       if constexpr (Shape == Profile::kBiweight) value = cap * cap;
       if constexpr (Shape == Profile::kTriweight) value = cap * cap * cap;
-      if constexpr (Shape == Profile::kCosine) value = quarter_sine(1.0 - sqrt(u2));
+      if constexpr (Shape == Profile::kCosine) value = cap * cosine_over_cap(u2);
       lanes = u2 < kEdge ? value : Vec{};
     }
   }

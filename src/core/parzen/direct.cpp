@@ -60,7 +60,8 @@ void TreeSum::hide_self(Index query, double* distances, Index first, Index place
 double TreeSum::reach(double sum, double base, double tolerance) const {
   const double width = problem_.width;
   if (problem_.is_compact()) return width * width;
-  if (sum < 1e-250) return kInfinity;
+  // A sum that stays below this is done again, from the nearest row.
+  sum = std::max(sum, kSmallestSum);
   const double decay =
       std::max(std::log(total_weight_ / (sum * std::max(0.8 * tolerance, kRounding))), 0.0);
   const double radius = std::sqrt(base) + decay * width;
@@ -149,72 +150,14 @@ std::vector<TreeSum::Far> TreeSum::from_nearest(Runner& runner) const {
   return found;
 }
 
-// Each pair's kernel value serves both of its rows. Blocks meet as in a round-robin tournament:
-// within a round no two tasks share a block, so they need no locks and add in a fixed order.
-void TreeSum::sum_all_pairs(double* sums, Runner& runner) const {
-  constexpr Index kBatch = 4;
-  const auto measure = neighbors::kernels().distances;
-  const auto profile_sum = kernels().profile_sum;
-  const Tiles& tiles = sources_.tiles();
-  const Index padded = tiles.padded_rows();
-  const double pair_cycles = cycles_per_pair(problem_);
-  const Index longest = std::min<Index>(2048, static_cast<Index>(std::sqrt(1e8 / pair_cycles)));
-  const Index block =
-      round_up(std::clamp<Index>(padded / 16, std::min<Index>(128, longest), longest), kTileRows);
-  const Index run = tiles.dim() > 16 ? 128 : 256;
-  const Index blocks = ceil_div(padded, block) | 1U;
-  Buffer totals(padded, 0.0);
-
-  const auto meet = [&](Index query_block, Index source_block) {
-    alignas(64) std::array<double, kBatch * 256> distances;  // NOLINT(*-member-init): an output
-    std::array<const double*, kBatch> points{};
-    const Index query_end = std::min((query_block + 1) * block, tiles.rows());
-    const Index source_end = std::min((source_block + 1) * block, padded);
-    for (Index first = source_block * block; first < source_end; first += run) {
-      for (Index query = std::max(query_block * block, first); query < query_end; query += kBatch) {
-        // A query meets the tiles up to its own. That tile is visited from both sides.
-        const Index own = query - query % kTileRows;
-        const Index places = std::min({run, source_end - first, own + kTileRows - first});
-        const Index mirrored = std::min(places, own - first);
-        const Index count = std::min(kBatch, query_end - query);
-        for (Index q = 0; q < count; ++q) points[q] = tiles.point(query + q);
-        measure({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first), places,
-                 distances.data(), places});
-        for (Index q = 0; q < count; ++q) {
-          double* line = &distances[q * places];
-          ProfileJob earlier = job(line, first, mirrored);
-          earlier.mirror = &totals[first];
-          earlier.mirror_weight = weights_[query + q];
-          totals[query + q] += profile_sum(earlier);
-          if (mirrored == places) continue;
-          hide_self(query + q, line, first, places);
-          totals[query + q] += profile_sum(job(line + mirrored, own, kTileRows));
-        }
-      }
-    }
-  };
-
-  const double round_cycles = static_cast<double>(padded * block) * pair_cycles / 2;
-  for (Index round = 0; round < blocks; ++round) {
-    runner.set_step(round, blocks);
-    runner.run(blocks / 2 + 1, round_cycles, [&](Index task) {
-      const Index step = blocks / 2 - task;  // the block that meets itself is the least work
-      const Index one = (round + step) % blocks;
-      const Index other = (round + blocks - step) % blocks;
-      meet(std::max(one, other), std::min(one, other));
-    });
-  }
-  for (Index place = 0; place < tiles.rows(); ++place) sums[sources_.rows()[place]] = totals[place];
-}
-
 void sum_directly(const Problem& problem, const Rows& sources, double* sums, Runner& runner) {
   const TreeSum tree(problem, sources, first_rows(problem.scored().rows()), runner);
-  // A pair costs more in the tree, most of all with small leaves, and is visited from both ends.
-  const double break_even = problem.rows.cols() <= 3 ? 0.12 : 0.3;
+  // A pair costs more in the tree, and is visited from both ends. It wins where few rows are near.
+  const double break_even = problem.rows.cols() <= 3 ? 0.005 : 0.15;
   const bool all_pairs =
       !tree.own_queries_ && !runner.is_shared() &&
       tree.pairs_per_tile() > break_even * static_cast<double>(kTileRows * sources.size());
-  if (all_pairs) return tree.sum_all_pairs(sums, runner);
+  if (all_pairs) return tree.sum_all_pairs(cycles_per_pair(problem), sums, runner);
   tree.sum(sums, true, runner);
 }
 

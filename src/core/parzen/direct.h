@@ -6,6 +6,9 @@
 
 namespace oddpoint::parzen {
 
+// Below this a sum may have lost terms to underflow.
+constexpr double kSmallestSum = 1e-200;
+
 // Fills `sums` for every query in the runner's share, by whichever way is cheaper.
 void sum_directly(const Problem& problem, const Rows& sources, double* sums, Runner& runner);
 
@@ -38,7 +41,9 @@ class TreeSum {
   // Returns how many pairs it visited.
   Index sum_tile(Index tile, const Lanes& base, double tolerance, Lanes& sums) const;
   double pairs_per_tile() const;
-  void sum_all_pairs(double* sums, Runner& runner) const;
+  // all_pairs.cpp
+  void meet(Index tile, Index first, Index places, double* totals) const;
+  void sum_all_pairs(double pair_cycles, double* sums, Runner& runner) const;
 
   const Problem& problem_;
   KdTree sources_;

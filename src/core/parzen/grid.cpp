@@ -147,7 +147,7 @@ void GridPlan::blur(Buffer& grid, Runner& runner) const {
     taps[tap] = height * std::exp(-offset * offset / (2 * variance));
   }
 
-  const auto combine = kernels().combine_lines;
+  const auto combine = columns::kernels().combine_lines;
   const Index length = size_[0];
   const double line_cycles = static_cast<double>(length * taps.size()) / 6;
   runner.run_ranges(nodes() / length, line_cycles, [&](Index begin, Index end) {

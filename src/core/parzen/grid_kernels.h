@@ -169,25 +169,3 @@ ODDPOINT_TARGET inline void grid_gather(const GridWindow& window, const double* 
                                         const double* grid, double* out) {
   visit_tile(window, tile, count, grid, out);
 }
-
-// out[i] = sum over t of taps[t] * lines[t * stride + i], for a length in whole groups.
-ODDPOINT_TARGET inline void combine_lines(const double* lines, Index stride, const double* taps,
-                                          Index tap_count, Index length, double* out) {
-  Index i = 0;
-  for (; i + kPackRows <= length; i += kPackRows) {
-    Vec total[kPack] = {};
-    for (Index tap = 0; tap < tap_count; ++tap) {
-      ODDPOINT_UNROLL
-      for (Index v = 0; v < kPack; ++v) {
-        total[v] += load(lines + tap * stride + i + v * kLanes) * taps[tap];
-      }
-    }
-    ODDPOINT_UNROLL
-    for (Index v = 0; v < kPack; ++v) store(out + i + v * kLanes, total[v]);
-  }
-  for (; i < length; i += kLanes) {
-    Vec total{};
-    for (Index tap = 0; tap < tap_count; ++tap) total += load(lines + tap * stride + i) * taps[tap];
-    store(out + i, total);
-  }
-}

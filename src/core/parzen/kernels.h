@@ -33,6 +33,18 @@ struct ProfileJob {
 
 constexpr double kCoarseError = 3e-9;
 
+constexpr Index kSampleQueries = 64;
+
+// In these coordinates the kernel is 2^-(squared distance).
+struct SampleJob {
+  Index dim;
+  const float* queries;  // kSampleQueries of them, column-major
+  const float* sources;  // each row's coordinates, its weight, and its weight for an equal query
+  Index rows;  // an even number
+  float* sums;
+  float* nearest;  // squared distances, which `from_nearest` lowers and takes the sums relative to
+};
+
 // Gaussian windows that tie points to the nodes of a regular grid in 1 to 3 dimensions.
 struct GridWindow {
   Index dim;
@@ -48,6 +60,9 @@ struct Kernels {
   // density_kernels.h
   double (*profile_sum)(const ProfileJob& job);
 
+  // sample_kernels.h
+  void (*sample_sums)(const SampleJob& job, bool from_nearest);
+
   // grid_kernels.h
   void (*grid_positions)(const double* values, double origin, double factor, double low,
                          double last, double* out);
@@ -56,8 +71,6 @@ struct Kernels {
                       Index count, double* grid);
   void (*grid_gather)(const GridWindow& window, const double* tile, Index count, const double* grid,
                       double* out);
-  void (*combine_lines)(const double* lines, Index stride, const double* taps, Index tap_count,
-                        Index length, double* out);
 };
 
 // Those of the instruction level in use.

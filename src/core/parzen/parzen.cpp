@@ -12,9 +12,6 @@
 namespace oddpoint::parzen {
 namespace {
 
-// Below this a sum may have lost terms to underflow.
-constexpr double kSmallestSum = 1e-200;
-
 Rows weighted_rows(const Problem& problem) {
   Rows rows = first_rows(problem.rows.rows());
   if (problem.weights != nullptr) {

@@ -3,11 +3,14 @@
 #include <Eigen/Cholesky>
 #include <cmath>
 
+#include "core/columns/kernels.h"
 #include "core/eigen_maps.h"
 
 namespace oddpoint::screen {
 namespace {
 
+using Eigen::ArrayXd;
+using Eigen::ArrayXXd;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
@@ -74,102 +77,140 @@ class Gaps {
   std::vector<Eigen::Index> found_;
 };
 
+// Places a run of rows. It treats all as complete, with each gap at the centre, and then corrects
+// those that have gaps.
 class Placer {
  public:
+  static constexpr Index kRows = WorstCells::kRows;
+
   Placer(const Ellipsoid& ellipsoid, const MatrixXd& products, const PlacedRows& rows,
          const Placement& out)
-      : ellipsoid_(ellipsoid),
-        products_(products),
-        rows_(rows),
-        out_(out),
-        gaps_(ellipsoid),
-        offset_(signed_size(rows.points.cols())) {}
+      : ellipsoid_(ellipsoid), products_(products), rows_(rows), out_(out), gaps_(ellipsoid), complete_(ellipsoid) {}
 
-  void place(Index row) {
-    const int level = rows_.levels == nullptr ? 1 : rows_.levels[row];
-    if (level < 1) return;
-    level_ = level - 1;
-    gaps_.take(rows_.points, row);
-    const double squared = measure(row);
-    const double inflation =
-        rows_.shares == nullptr ? 1 : without_own_share(squared, rows_.shares[row]);
-    write_cells(row, inflation);
-    if (gaps_.columns.size() == rows_.points.cols()) return;
-    if (out_.distance != nullptr) out_.distance[row] = as_if_complete(squared * inflation);
-    if (out_.best_level != nullptr) write_best_level(row, squared, inflation);
+  void place(Index first) {
+    first_ = signed_size(first);
+    count_ = signed_size(std::min(kRows, rows_.points.rows() - first));
+    measure();
+    if (out_.best_level != nullptr) along_.noalias() = slope_.matrix().lazyProduct(map(ellipsoid_.centres));
+    for (Eigen::Index i = 0; i < count_; ++i) finish_row(i);
+    if (out_.expected != nullptr || out_.residual != nullptr || out_.worst != nullptr) write_cells();
   }
 
  private:
-  // Sets the offset from the centre, with each gap at its mean, and the slope of half the squared
-  // distance there. Returns the squared distance.
-  double measure(Index row) {
-    for (Index col = 0; col < rows_.points.cols(); ++col)
-      offset_[signed_size(col)] = rows_.points(row, col) - centre(col);
-    for (const Eigen::Index col : gaps_.columns) offset_[col] = 0;
-    slope_.noalias() = map(ellipsoid_.precision) * offset_;
-    if (gaps_.columns.empty()) return std::max(offset_.dot(slope_), 0.0);
-
-    pull_.noalias() = gaps_.cross * offset_;
-    slope_.noalias() -= gaps_.cross.transpose().lazyProduct(pull_);
-    const double squared = std::max(offset_.dot(slope_), 0.0);
-    for (Index i = 0; i < gaps_.columns.size(); ++i) {
-      offset_[gaps_.columns[i]] = -gaps_.root.col(signed_size(i)).dot(pull_);
-      slope_[gaps_.columns[i]] = 0;
+  // Sets the offsets from the centres, and the slopes of half the squared distances.
+  void measure() {
+    const ScaledView& points = rows_.points;
+    const auto count = static_cast<Index>(count_);
+    const columns::Kernels& vectors = columns::kernels();
+    value_.resize(count_, signed_size(points.cols()));
+    offset_.resizeLike(value_);
+    for (Index col = 0; col < points.cols(); ++col) {
+      double* value = &value_(0, signed_size(col));
+      vectors.rescale(points.raw.column(col) + first_, count, points.origin[col], points.factor[col], value);
+      for (Eigen::Index i = 0; i < count_; ++i)
+        offset_(i, signed_size(col)) = value[i] - ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
     }
-    return squared;
+    // NaN in a row's sum marks its gaps.
+    row_sum_.setZero(count_);
+    for (Eigen::Index col = 0; col < value_.cols(); ++col) row_sum_ += offset_.col(col);
+    if (std::isnan(row_sum_.sum())) offset_ = offset_.isNaN().select(0, offset_);
+    slope_.resizeLike(value_);
+    for (Index col = 0; col < points.cols(); ++col)
+      vectors.combine_lines(offset_.data(), count, ellipsoid_.precision.column(col), points.cols(), count, &slope_(0, signed_size(col)));
+    squared_.setZero(count_);
+    for (Eigen::Index col = 0; col < value_.cols(); ++col) squared_ += offset_.col(col) * slope_.col(col);
+    deviation_ = complete_.deviation.array().transpose().replicate(count_, 1);
+    inflation_.setOnes(count_);
   }
 
-  void write_cells(Index row, double inflation) const {
-    for (Index col = 0; col < rows_.points.cols(); ++col) {
-      const Index cell = col * rows_.points.rows() + row;
-      const double deviation = gaps_.deviation[signed_size(col)];
-      const double residual = slope_[signed_size(col)] * deviation * inflation;
-      const double value = centre(col) + offset_[signed_size(col)];
-      const double expected = value - residual * deviation;
-      if (out_.expected != nullptr) out_.expected[cell] = expected;
-      if (out_.deviation != nullptr) out_.deviation[cell] = deviation;
-      if (out_.residual != nullptr && !std::isnan(rows_.points.raw(row, col)))
-        out_.residual[cell] = residual / rows_.margins[col].stretch(value, expected);
+  // Moves each gap to its mean given the row's other cells, where the slope along it is 0.
+  void allow_for_gaps(Eigen::Index i) {
+    gaps_.take(rows_.points, static_cast<Index>(first_ + i));
+    pull_.noalias() = gaps_.cross.lazyProduct(offset_.row(i).matrix().transpose());
+    slope_.row(i) -= pull_.transpose().lazyProduct(gaps_.cross).array();
+    squared_[i] = (offset_.row(i) * slope_.row(i)).sum();
+    for (Index gap = 0; gap < gaps_.columns.size(); ++gap) {
+      offset_(i, gaps_.columns[gap]) = -gaps_.root.col(signed_size(gap)).dot(pull_);
+      slope_(i, gaps_.columns[gap]) = 0;
     }
+    deviation_.row(i) = gaps_.deviation.transpose();
+    if (out_.best_level != nullptr) along_.row(i) = slope_.row(i).matrix().lazyProduct(map(ellipsoid_.centres));
   }
 
-  void write_best_level(Index row, double squared, double inflation) {
-    along_.noalias() = map(ellipsoid_.centres).transpose().lazyProduct(slope_);
+  void finish_row(Eigen::Index i) {
+    const bool has_gaps = std::isnan(row_sum_[i]);
+    if (has_gaps) allow_for_gaps(i);
+    const Gaps& gaps = has_gaps ? gaps_ : complete_;
+    const double squared = std::max(squared_[i], 0.0);
+    if (rows_.shares != nullptr) inflation_[i] = without_own_share(squared, rows_.shares[first_ + i]);
+    if (level(i) < 0 || gaps.columns.size() == rows_.points.cols()) return;
+    if (out_.distance != nullptr) out_.distance[first_ + i] = as_if_complete(squared * inflation_[i], gaps);
+    if (out_.best_level != nullptr) write_best_level(i, squared, gaps);
+  }
+
+  void write_best_level(Eigen::Index i, double squared, const Gaps& gaps) const {
+    const Eigen::Index own = level(i);
     double least = kInfinity;
-    for (Eigen::Index other = 0; other < along_.size(); ++other) {
-      const double apart =
-          products_(other, other) - 2 * products_(other, level_) + products_(level_, level_) -
-          (gaps_.cross_centres.col(other) - gaps_.cross_centres.col(level_)).squaredNorm();
-      const double moved = std::max(squared - 2 * (along_[other] - along_[level_]) + apart, 0.0);
+    double best = 0;
+    for (Eigen::Index other = 0; other < along_.cols(); ++other) {
+      double apart = products_(other, other) - 2 * products_(other, own) + products_(own, own);
+      if (!gaps.columns.empty()) apart -= (gaps.cross_centres.col(other) - gaps.cross_centres.col(own)).squaredNorm();
+      const double moved = std::max(squared - 2 * (along_(i, other) - along_(i, own)) + apart, 0.0);
       const double cost = moved - 2 * ellipsoid_.log_shares[other];
       if (cost >= least) continue;
       least = cost;
-      out_.best_level[row] = static_cast<int>(other) + 1;
-      out_.best_distance[row] = as_if_complete(moved * inflation);
+      best = moved;
+      out_.best_level[first_ + i] = static_cast<int>(other) + 1;
     }
+    out_.best_distance[first_ + i] = as_if_complete(best * inflation_[i], gaps);
+  }
+
+  void write_cells() {
+    const auto count = static_cast<Index>(count_);
+    WorstCells worst(count);
+    for (Index col = 0; col < rows_.points.cols(); ++col) {
+      const Eigen::Index at = signed_size(col);
+      const auto write = [&](const double* cells, double* out) {
+        if (out != nullptr) std::copy_n(cells, count, out + col * rows_.points.rows() + first_);
+      };
+      residual_ = slope_.col(at) * deviation_.col(at) * inflation_;
+      expected_ = offset_.col(at) - residual_ * deviation_.col(at);
+      for (Eigen::Index i = 0; i < count_; ++i) expected_[i] += ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+      write(expected_.data(), out_.expected);
+      write(&deviation_(0, at), out_.deviation);
+      if (rows_.margins.empty()) continue;
+      // A gap's value is NaN, and so is its residual after this.
+      kernels().unstretch(rows_.margins[col], &value_(0, at), expected_.data(), count, residual_.data());
+      write(residual_.data(), out_.residual);
+      if (out_.worst != nullptr) worst.add(rows_.residual_margins[col], residual_.data());
+    }
+    if (out_.worst != nullptr) worst.write_log_p(out_.worst + first_);
   }
 
   // By Fisher's approximation, the distance in k columns is normal around sqrt(k - 1/2), with the
   // same spread for every k.
-  double as_if_complete(double squared) const {
+  double as_if_complete(double squared, const Gaps& gaps) const {
+    if (gaps.columns.empty()) return std::sqrt(squared);
     const double all = static_cast<double>(rows_.points.cols()) - 0.5;
-    if (gaps_.columns.empty()) return std::sqrt(squared);
-    return std::sqrt(squared) + std::sqrt(all) -
-           std::sqrt(all - static_cast<double>(gaps_.columns.size()));
+    return std::sqrt(squared) + std::sqrt(all) - std::sqrt(all - static_cast<double>(gaps.columns.size()));
   }
 
-  double centre(Index col) const { return ellipsoid_.centres(col, static_cast<Index>(level_)); }
+  // From 0, or -1 if it is not known.
+  int level(Eigen::Index i) const { return rows_.levels == nullptr ? 0 : std::max(rows_.levels[first_ + i], 0) - 1; }
 
   const Ellipsoid& ellipsoid_;
   const MatrixXd& products_;  // centres' * precision * centres
   const PlacedRows& rows_;
   const Placement& out_;
   Gaps gaps_;
-  Eigen::Index level_ = 0;
-  VectorXd offset_;
-  VectorXd slope_;
+  const Gaps complete_;
+  Eigen::Index first_ = 0;
+  Eigen::Index count_ = 0;
+  // A row for each row of the run.
+  ArrayXXd value_, offset_, slope_, deviation_;
+  ArrayXd row_sum_, squared_, inflation_, residual_, expected_;
+  MatrixXd along_;  // the slopes times the centres
   VectorXd pull_;
-  VectorXd along_;
 };
 
 }  // namespace
@@ -179,10 +220,10 @@ void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placem
   const MatrixXd pulled = map(ellipsoid.precision).lazyProduct(map(ellipsoid.centres));
   const MatrixXd products = map(ellipsoid.centres).transpose().lazyProduct(pulled);
   const Index cols = rows.points.cols();
-  const auto cycles = static_cast<double>(100 + cols * (20 + cols + ellipsoid.centres.cols));
-  runner.run_ranges(rows.points.rows(), cycles, [&](Index begin, Index end) {
+  const auto cycles = static_cast<double>(Placer::kRows * (40 + cols * (20 + cols + ellipsoid.centres.cols) / 2));
+  runner.run_ranges(ceil_div(rows.points.rows(), Placer::kRows), cycles, [&](Index begin, Index end) {
     Placer placer(ellipsoid, products, rows, out);
-    for (Index row = begin; row < end; ++row) placer.place(row);
+    for (Index run = begin; run < end; ++run) placer.place(run * Placer::kRows);
   });
 }
 

@@ -14,12 +14,13 @@ struct Ellipsoid {
 
 struct PlacedRows {
   ScaledView points;     // NaN marks a gap
-  const int* levels;     // from 1, or null for the first. A row with a lower one is skipped.
+  const int* levels;     // from 1, or null for the first. A row with a lower one gets no distance.
   const double* shares;  // each row's own share in the fit, which is taken out again, or null
-  std::vector<Margin> margins;  // for residuals, which are divided by their column's stretch
+  std::vector<Margin> margins;           // of the columns, for `residual` and `worst`
+  std::vector<Margin> residual_margins;  // for `worst`
 };
 
-// Each output may be null. Skipped rows are left as they are.
+// Each output may be null.
 struct Placement {
   // The Mahalanobis distance from the row's own centre, as if the row had no gaps.
   double* distance = nullptr;
@@ -27,10 +28,12 @@ struct Placement {
   int* best_level = nullptr;
   double* best_distance = nullptr;
   // For each cell, given the row's other cells: its mean, its standard deviation, and by how many
-  // of those it misses the mean. They are column-major.
+  // of those it misses the mean, allowing for a long tail. They are column-major.
   double* expected = nullptr;
   double* deviation = nullptr;
   double* residual = nullptr;
+  // The log chance of each row's worst residual, as for worst_cells().
+  double* worst = nullptr;
 };
 
 void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placement& out,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
 
 namespace oddpoint::screen {
@@ -175,21 +176,6 @@ Margin fit_margin(const Values& sorted, const MarginRules& rules, double least_s
 
 }  // namespace
 
-double Side::normal_score(double distance) const {
-  // The scale is an estimate, so this follows Student's t. Wallace (1959) gives its normal score.
-  const double t = std::log1p(bend * distance) / (bend * scale);
-  return std::sqrt(freedom * std::log1p(t * t / freedom));
-}
-
-double Margin::normal_score(double value) const {
-  return std::copysign(side_of(value).normal_score(std::abs(value - median)), value - median);
-}
-
-double Margin::stretch(double one, double other) const {
-  const auto at = [&](double value) { return 1 + side_of(value).bend * std::abs(value - median); };
-  return std::sqrt(at(one) * at(other));
-}
-
 std::vector<Margin> fit_margins(const ScaledView& points, const MarginRules& rules,
                                 Runner& runner) {
   std::vector<Margin> margins(points.cols());
@@ -201,26 +187,31 @@ std::vector<Margin> fit_margins(const ScaledView& points, const MarginRules& rul
   return margins;
 }
 
-void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, double* worst,
-                 double* cells, Runner& runner) {
-  const auto score_rows = [&](Index begin, Index end) {
-    std::fill(worst + begin, worst + end, 0.0);
-    std::fill(cells + begin, cells + end, 0.0);
-    for (Index col = 0; col < points.cols(); ++col) {
-      const Margin& margin = margins[col];
-      for (Index row = begin; row < end; ++row) {
-        const double value = points(row, col);
-        if (std::isnan(value)) continue;
-        cells[row] += 1;
-        const Side& side = margin.side_of(value);
-        const double distance = std::abs(value - margin.median);
-        // The logarithms only lower a score, so most cells need none.
-        if (distance > worst[row] * side.scale)
-          worst[row] = std::max(worst[row], side.normal_score(distance));
+void WorstCells::write_log_p(double* out) const {
+  for (Index row = 0; row < count_; ++row) {
+    if (cells_[row] == 0) continue;
+    // Both tails of the normal curve, by the upper bound on Mills's ratio, which is within 7%.
+    const double score = std::sqrt(squares_[row]);
+    const double mills = 2 / (score + std::sqrt(squares_[row] + 8 / kPi));
+    out[row] = std::log(cells_[row] * std::sqrt(2 / kPi) * mills) - squares_[row] / 2;
+  }
+}
+
+void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, double* log_p,
+                 Runner& runner) {
+  const auto score_runs = [&](Index begin, Index end) {
+    std::array<double, WorstCells::kRows> values{};
+    for (Index first = begin * values.size(); first < end * values.size(); first += values.size()) {
+      const Index count = std::min(values.size(), points.rows() - first);
+      WorstCells worst(count);
+      for (Index col = 0; col < points.cols(); ++col) {
+        columns::kernels().rescale(points.raw.column(col) + first, count, points.origin[col], points.factor[col], values.data());
+        worst.add(margins[col], values.data());
       }
+      worst.write_log_p(log_p + first);
     }
   };
-  runner.run_ranges(points.rows(), 40 * static_cast<double>(points.cols()), score_rows);
+  runner.run_ranges(ceil_div(points.rows(), WorstCells::kRows), static_cast<double>(WorstCells::kRows * (40 + 10 * points.cols())), score_runs);
 }
 
 }  // namespace oddpoint::screen

@@ -5,30 +5,12 @@
 // fitted to the values that no gap separates from the bulk.
 #pragma once
 
+#include <array>
+
 #include "core/parallel.h"
+#include "core/screen/kernels.h"
 
 namespace oddpoint::screen {
-
-struct Side {
-  double bend;
-  double scale;    // the standard deviation near the median
-  double freedom;  // how many values these two were learnt from
-
-  // The standard normal value that is as unlikely as this distance from the median.
-  double normal_score(double distance) const;
-};
-
-struct Margin {
-  double median;
-  Side lower;
-  Side upper;
-
-  const Side& side_of(double value) const { return value < median ? lower : upper; }
-  double normal_score(double value) const;
-  // How much wider the noise is between two values than at the median. In a long tail, errors grow
-  // with the values.
-  double stretch(double one, double other) const;
-};
 
 struct MarginRules {
   double trusted_share;        // the values nearest the median, which are taken to be ordinary
@@ -39,8 +21,26 @@ struct MarginRules {
 // One margin for each column. NaN marks a gap.
 std::vector<Margin> fit_margins(const ScaledView& points, const MarginRules& rules, Runner& runner);
 
-// Writes each row's highest absolute normal score, and how many cells it has.
-void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, double* worst,
-                 double* cells, Runner& runner);
+// Finds the worst cell in each of a short run of rows, one column after another.
+class WorstCells {
+ public:
+  static constexpr Index kRows = 128;
+
+  explicit WorstCells(Index count) : count_(count) {}
+  void add(const Margin& margin, const double* values) {
+    kernels().raise_to_scores(margin, values, count_, squares_.data(), cells_.data());
+  }
+  // The log of the chance that an ordinary row has a cell as far out, by Bonferroni's rule for the
+  // cells that it has. It can be above 0. A row without cells is left as it is.
+  void write_log_p(double* out) const;
+
+ private:
+  Index count_;
+  std::array<double, kRows> squares_{};
+  std::array<double, kRows> cells_{};
+};
+
+void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, double* log_p,
+                 Runner& runner);
 
 }  // namespace oddpoint::screen

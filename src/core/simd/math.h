@@ -113,14 +113,3 @@ ODDPOINT_INLINE Vec pow(Vec x, double power) {
   exp2<false>(result);
   return x > 0.0 ? result[0] : Vec{};
 }
-
-// sin(pi x / 2) on [0, 1], accurate in relative terms down to 0.
-ODDPOINT_INLINE Vec quarter_sine(Vec x) {
-  constexpr double kSeries[] = {
-      1.5707963267948966,    -0.6459640975062461,    0.07969262624616544,
-      -0.004681754135303264, 0.00016044118471028476, -3.5988430158796798e-06,
-      5.692135984589568e-08, -6.684392833304717e-10, 5.872409793843315e-12};
-  Vec series[1] = {x * x};
-  polynomial(kSeries, series);
-  return x * series[0];
-}
