@@ -171,3 +171,16 @@ test_that("geom_smooth() can use it", {
   expect_equal(line$y, -7.29538489 + 3.12758957 * line$x)
   expect_true(all(line$ymin < line$y))
 })
+
+test_that("a factor of many levels gives least squares on the inliers", {
+  set.seed(9)
+  data <- data.frame(x = rnorm(1500), g = gl(60, 1, 1500), h = gl(3, 500), w = runif(1500, 1, 2))
+  data$y <- data$x + rnorm(60)[data$g] + rnorm(1500) + 30 * (1:1500 %% 97 == 0)
+  for (formula in c(y ~ x + g + h, y ~ 0 + g + x, y ~ h + g:x)) {
+    fit <- suppressWarnings(ransac(formula, data, weights = w))
+    expect_true(all(which(1:1500 %% 97 == 0) %in% flagged(fit)))
+    expected <- lm(formula, data[-flagged(fit), ], weights = w)
+    expect_equal(coef(fit), coef(expected), tolerance = 1e-10)
+    expect_equal(vcov(fit), vcov(expected), tolerance = 1e-10)
+  }
+})

@@ -3,7 +3,6 @@
 
 #include "core/parallel.h"
 #include "core/ransac/model.h"
-#include "core/ransac/triangle.h"
 
 namespace oddpoint::ransac {
 
@@ -18,10 +17,22 @@ struct Column {
   }
 };
 
+// A long run of terms of which each row has at most one, as a factor's levels give. Passes over the
+// design then cost one term a row for all of them.
+struct Levels {
+  Index first = 0;
+  Index count = 0;
+  Rows term;     // of each row, counted from `first`
+  Buffer value;  // of that term, or 0 if the row has none
+
+  bool holds(Index col) const { return col >= first && col < first + count; }
+};
+
 struct Design {
   std::vector<Column> columns;  // the terms, then the response
   const double* weights = nullptr;
   Index rows = 0;
+  std::shared_ptr<const Levels> levels = nullptr;  // standardise() finds them
 
   Index terms() const { return columns.size() - 1; }
   const Column& response() const { return columns.back(); }
@@ -40,41 +51,5 @@ struct Design {
 // Sets the origins and factors of both designs from `sample`, which holds some rows of `design` or
 // is `design` itself. Returns the terms that are mostly tied.
 Rows standardise(Design& design, Design& sample);
-
-// QR factorisations of changing sets of rows. Each stretch of rows has its own triangle, which is
-// reused while its members stay the same.
-class Factoriser {
- public:
-  explicit Factoriser(const Design& design) : design_(design) {}
-
-  Triangle factorise(const Marks& members, Runner& runner);
-
- private:
-  Matrix factorise_rows(const Marks& members, Index begin, Index end) const;
-
-  const Design& design_;
-  Marks members_;
-  std::vector<Matrix> parts_;
-};
-
-// Unweighted least squares of any values on the same rows of a design, from one factorisation.
-class Projection {
- public:
-  struct Fit {
-    Hypothesis coefficients;
-    double explained = 0;  // the fitted values' sum of squares
-  };
-
-  Projection(Design design, Marks rows);
-
-  const Design& design() const { return design_; }
-  Index size() const { return count_marked(rows_); }
-  Fit fit(const Buffer& values) const;
-
- private:
-  Design design_;
-  Marks rows_;
-  std::vector<Hypothesis> inverse_;  // the columns of R^-1
-};
 
 }  // namespace oddpoint::ransac

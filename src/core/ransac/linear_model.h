@@ -1,7 +1,7 @@
 // Linear regression as a RANSAC model. A hypothesis is its coefficients.
 #pragma once
 
-#include "core/ransac/design.h"
+#include "core/ransac/factoriser.h"
 
 namespace oddpoint::ransac {
 

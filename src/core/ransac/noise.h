@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/ransac/consensus.h"
-#include "core/ransac/design.h"
+#include "core/ransac/factoriser.h"
 #include "core/ransac/kernels.h"
 
 namespace oddpoint::ransac {
