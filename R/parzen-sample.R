@@ -36,7 +36,7 @@ sampled_sums <- function(model, job, threads, distribute) {
   limits <- model[["limits"]]
   balanced <- model[["balanced"]]
   sizes <- unique(pmin(sample_sizes, length(model$sample)))
-  for (stage in seq_along(sizes)) {
+  for (stage in seq_len(model[["stages"]] %||% length(sizes))) {
     job <- with_sample(job, thin_out(model$sample, sizes[stage]))
     if (stage == 1 && length(sizes) > 1) {
       job$shares <- balanced <- balanced %||% balanced_shares(job, thin_out(model$sample, sizes[2]), threads)
@@ -63,7 +63,7 @@ with_sample <- function(job, rows) {
 }
 
 # Further steps gain little.
-balancing_steps <- 8
+balancing_steps <- 6
 
 # A small sample has too many rows of one cluster and too few of another. So its rows are
 # weighted until, at each of them, it gives the density that the `larger` sample does.

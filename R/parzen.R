@@ -55,7 +55,7 @@
 #' is at most that of the full sum. It says so if that may be minutes.
 #'
 #' `method = "sample"` takes time in proportion to `n`. It estimates every row's
-#' density from 512 rows, the lowest 5% again from 4,096, and the lowest 0.5% from
+#' density from 256 rows, the lowest 5% again from 4,096, and the lowest 1% from
 #' 16,384. The samples follow from the data, and not from the seed. The
 #' `tolerance` does not apply to them. Up to 2,000 rows or 3 columns, and for other
 #' kernels than the Gaussian, it gives the full sum.

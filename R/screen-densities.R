@@ -39,6 +39,8 @@ density_members <- function(input, model, sample, threads, distribute) {
     density$sample <- if (gains_from_sample(input$x)) sample
     pilot$x <- input$x[thin_out(sample, exact_rows), , drop = FALSE]
     pilot$sample <- if (ncol(input$x) > max_grid_cols) seq_len(exact_rows)
+    # The first stage is enough to tell the fringe.
+    pilot$stages <- 1
   }
   or_reason <- function(member) tryCatch(member, oddpoint_error = conditionMessage)
   width <- or_reason(rule_bandwidth(pilot, pilot$x, NULL, column_summary(pilot$x, threads), threads))
@@ -65,7 +67,7 @@ core_density <- function(density, pilot, input, threads, distribute) {
   weigh <- function(is_core) fringe_weight + (1 - fringe_weight) * is_core
   for (refit in seq_len(core_refits)) {
     sums <- parzen_sums(pilot, NULL, threads, FALSE)
-    judge <- c(pilot, sums[c("limits", "balanced")])
+    judge <- c(pilot, list(balanced = sums$balanced))
     # At least two rows keep their full weight.
     shares <- c(1 - 1 / (nrow(pilot$x) - 1), tail_share)
     edge <- min(cpp_quantiles(sums$log_density, shares)) - tie_width

@@ -85,7 +85,7 @@ fit_ellipsoid <- function(
     }
   }
   inside <- tightest
-  fellows <- if (length(sizes) == 1) fellow_clusters(fill_in(ellipsoid, z), inside)
+  fellows <- if (length(sizes) == 1) fellow_clusters(ellipsoid, z, inside)
   trusted <- max(trusted, length(fellows) / nrow(z) - cluster_edge)
   distance <- measure()
   ordinary <- upper_log_p(distance, fit_distances(distance, trusted)) > log(refit_alpha)
@@ -174,12 +174,11 @@ distance_log_p <- function(ellipsoid, distance, levels = 1L) {
 
 # If the rows `inside` are themselves several clusters, one more nearby is no
 # outlier. Then this gives the rows within twice their radius.
-fellow_clusters <- function(z, inside) {
-  centred <- z - rep(colMeans(z[inside, , drop = FALSE]), each = nrow(z))
-  part <- centred[inside, , drop = FALSE]
-  longest_axis <- eigen(crossprod(part), symmetric = TRUE)$vectors[, 1]
-  if (has_valley(sort(part %*% longest_axis))) {
-    radius <- sqrt(rowSums(centred^2))
+fellow_clusters <- function(ellipsoid, z, inside) {
+  longest_axis <- eigen(ellipsoid$precision, symmetric = TRUE)$vectors[, ncol(z)]
+  z <- fill_in(ellipsoid, z)
+  if (has_valley(sort(drop(z %*% longest_axis)[inside]))) {
+    radius <- sqrt(colSums((t(z) - drop(ellipsoid$centres))^2))
     which(radius <= 2 * max(radius[inside]))
   }
 }

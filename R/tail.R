@@ -36,6 +36,9 @@ shape_prior <- 0.125
 # Heavier than the scores of any clean data that has a mean.
 max_shape <- 2
 
+# An exponential tail. The formulas divide by the shape.
+no_shape <- 1e-9
+
 # Where scores barely differ, as on a lattice, its ends would stand out. With this
 # floor, the curve flags no density or ABOF within a factor of 4 of its start.
 least_scale <- 0.25
@@ -56,21 +59,22 @@ fit_tail <- function(score, knee = Inf, least = least_scale, doubt = doubt_alpha
 }
 
 # The same for scores that are already negative log p-values by some model. The curve
-# can only correct them towards a heavier tail.
+# can only correct them towards a heavier tail, and its shape takes many rows to learn.
 correcting_tail <- function(evidence) {
   scores <- sorted_scores(evidence)
-  kept <- max(sum(scores <= -log(default_alpha)), ceiling(length(scores) / 2))
-  c(
-    list(scores = scores, knee = Inf),
-    search_forward(scores, kept, max(default_alpha, 0.5 / length(scores)), default_alpha, 1)
-  )
+  count <- length(scores)
+  kept <- max(sum(scores <= -log(default_alpha)), ceiling(count / 2))
+  # Rows beyond what chance would give among this many do not shape it.
+  level <- max(default_alpha, 0.5 / count)
+  curve <- search_forward(scores, kept, level, default_alpha, 1, count < rows_to_doubt)
+  c(list(scores = scores, knee = Inf), curve)
 }
 
-search_forward <- function(sorted, kept, level, doubt, least) {
+search_forward <- function(sorted, kept, level, doubt, ...) {
   repeat {
     # Chance alone puts some ordinary rows in doubt, and they count in the ranks.
     unseen <- min(length(sorted) - kept, doubt * kept)
-    curve <- fit_pareto(sorted[seq_len(kept)], unseen, least)
+    curve <- fit_pareto(sorted[seq_len(kept)], unseen, ...)
     reached <- sum(sorted <= pareto_quantile(curve, level))
     if (reached <= kept) {
       return(curve)
@@ -102,7 +106,7 @@ trimmed_tail <- function(score, least) {
     start = ends[1],
     share = tail_share,
     scale = scale,
-    shape = 1e-9
+    shape = no_shape
   )
 }
 
@@ -118,7 +122,7 @@ unstraighten <- function(value, knee) {
 
 # Below the i-th highest of k scores in a generalised Pareto tail, the gap times
 # i is exponential with mean scale * (k / i)^shape (Beirlant et al., 1999).
-fit_pareto <- function(sorted, unseen, least) {
+fit_pareto <- function(sorted, unseen, least, is_exponential = FALSE) {
   n <- length(sorted)
   k <- floor(max(tail_share * n, min(least_tail_rows, n / 2)))
   rank <- seq_len(k)
@@ -133,7 +137,7 @@ fit_pareto <- function(sorted, unseen, least) {
   # No tail is taken to end. The lightest is an exponential one, whose uncertain
   # scale acts as a shape of 1 over the evidence for it.
   lightest <- 1 / (length(gaps) + 1 / shape_prior^2)
-  shape <- stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
+  shape <- if (is_exponential) no_shape else stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
   scale <- max(scale_at(shape), least)
   list(start = sorted[n - k], share = (k + unseen + 1) / (n + 1), scale = scale, shape = shape)
 }

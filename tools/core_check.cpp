@@ -9,7 +9,9 @@
 #include "core/neighbors/nearest.h"
 #include "core/parzen/kernels.h"
 #include "core/parzen/parzen.h"
+#include "core/parzen/sample.h"
 #include "core/ransac/regression.h"
+#include "core/screen/ellipsoid.h"
 
 using namespace oddpoint;
 
@@ -67,6 +69,24 @@ Buffer answers(Index threads) {
       keep(sums);
     }
   }
+
+  parzen::Problem sampled;
+  sampled.rows = deep.view();
+  const Buffer shares(301, 1.0);
+  Buffer found(4000);
+  parzen::log_sample_sums(sampled, first_rows(301), shares.data(), {}, 0, found.data(), runner);
+  // Single precision agrees between the levels to fewer digits.
+  for (const double value : found) all.push_back(1e-4 * value);
+
+  const Buffer least(8, 0.0);
+  const auto margins = screen::fit_margins(deep.view(), {0.73, least.data(), false}, runner);
+  const Matrix centre(8, 1, 0.0);
+  Matrix precision(8, 8, 0.1);
+  for (Index col = 0; col < 8; ++col) precision(col, col) = 1;
+  screen::Placement placement;
+  placement.worst = found.data();
+  screen::place_rows({centre.view(), precision.view(), least.data()}, {deep.view(), nullptr, nullptr, margins, margins}, placement, runner);
+  keep(found);
 
   const Points data(200000, 3);
   const MatrixView x = data.view().raw;

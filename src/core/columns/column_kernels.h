@@ -129,3 +129,30 @@ ODDPOINT_TARGET inline void combine_lines(const double* lines, Index stride, con
     store_some(out + i, length - i, total);
   }
 }
+
+// The scaled values, with 0 for a gap.
+ODDPOINT_INLINE Vec load_scaled(const double* values, Index count, double origin, double factor) {
+  const Vec x = (load_some(values, count, origin) - origin) * factor;
+  return abs(x) >= 0.0 ? x : Vec{};
+}
+
+// Adds one column's part of each row's squared distance from the centre. The column's own lean and
+// size break the ties between rows that mirror each other.
+ODDPOINT_TARGET inline void add_radial_key(const double* values, Index count, double origin,
+                                           double factor, double* keys) {
+  Vec leans{};
+  Vec sizes{};
+  for (Index i = 0; i < count; i += kLanes) {
+    const Vec near = min(max(load_scaled(values + i, count - i, origin, factor), splat(-1)), splat(1));
+    leans += near;
+    sizes += abs(near);
+  }
+  const double lean = sum_lanes(leans) / static_cast<double>(count);
+  const double weight = 1 + sum_lanes(sizes) / static_cast<double>(count);
+  for (Index i = 0; i < count; i += kLanes) {
+    const Vec offset = load_scaled(values + i, count - i, origin, factor) - lean;
+    // Nor may a gap tie with a value at the origin.
+    const Vec gap = abs(load_some(values + i, count - i, 0)) >= 0.0 ? Vec{} : splat(1e-9);
+    store_some(keys + i, count - i, load_some(keys + i, count - i, 0) + weight * (offset * offset + gap));
+  }
+}

@@ -3,4 +3,4 @@
 #include "core/columns/column_kernels.h"
 
 constexpr Kernels kTable = {rescale,    subtract_column, dot,       largest_magnitude,
-                            find_range, sort_lanes,      logarithms, asinh_each, combine_lines};
+                            find_range, sort_lanes,      logarithms, asinh_each, combine_lines, add_radial_key};

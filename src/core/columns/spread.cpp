@@ -137,26 +137,7 @@ Rows representative_rows(const ScaledView& points, Index count) {
   if (count >= rows) count = rows;
   Buffer keys(rows, 0.0);
   for (Index col = 0; col < points.cols(); ++col) {
-    const double* values = points.raw.column(col);
-    const double origin = points.origin[col];
-    const double factor = points.factor[col];
-    const auto scaled = [&](Index row) {
-      return std::isnan(values[row]) ? 0 : (values[row] - origin) * factor;
-    };
-    // Each column's own lean and size break the ties between rows that mirror each other.
-    double lean = 0;
-    double size = 0;
-    for (Index row = 0; row < rows; ++row) {
-      const double near = std::min(std::max(scaled(row), -1.0), 1.0);
-      lean += near;
-      size += std::abs(near);
-    }
-    lean /= static_cast<double>(rows);
-    const double weight = 1 + size / static_cast<double>(rows);
-    for (Index row = 0; row < rows; ++row) {
-      const double offset = scaled(row) - lean;
-      keys[row] += weight * offset * offset;
-    }
+    columns::kernels().add_radial_key(points.raw.column(col), rows, points.origin[col], points.factor[col], keys.data());
   }
   std::vector<Index> ranks(count);
   for (Index i = 0; i < count; ++i) ranks[i] = (2 * i + 1) * rows / (2 * count);

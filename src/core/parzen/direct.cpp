@@ -74,6 +74,9 @@ Index TreeSum::sum_tile(Index tile, const Lanes& base, double tolerance, Lanes& 
   const auto profile_sum = kernels().profile_sum;
   Sweep sweep(sources_, problem_.metric, queries().tiles(), tile);
   sweep.reach.fill(reach(0, 0, tolerance));
+  for (Index q = 0; q < sweep.count(); ++q) {
+    if (base[q] > 0) sweep.reach[q] = reach(0, base[q], tolerance);
+  }
   sums.fill(0);
   Lanes at_last_reach{};
   Index pairs = 0;
