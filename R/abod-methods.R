@@ -31,10 +31,10 @@ overview.oddpoint_abod <- function(fit) {
     exact = "exact",
     knn = paste(fit$k, "nearest neighbours"),
     sample = paste0(
- if (!isTRUE(fit[["sample_alone"]])) paste(fit$k, "nearest neighbours and "),
- length(fit$sample),
- " sampled rows"
-)
+      if (!isTRUE(fit[["sample_alone"]])) paste(fit$k, "nearest neighbours and "),
+      length(fit$sample),
+      " sampled rows"
+    )
   )
   kernel <- switch(
     fit$kernel,

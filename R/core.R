@@ -25,7 +25,15 @@ shows_progress <- function() {
 }
 
 # Calls core(..., control). The core reports progress a few times a second.
-run_core <- function(core, ..., threads = NULL, label = "Working", part = 1, parts = 1, token = NULL) {
+run_core <- function(
+  core,
+  ...,
+  threads = NULL,
+  label = "Working",
+  part = 1,
+  parts = 1,
+  token = NULL
+) {
   bar <- NULL
   last <- 0
   progress <- function(done) {
@@ -88,7 +96,10 @@ run_shares <- function(core, job, threads, label, distribute) {
         substitute = FALSE,
         envir = baseenv(),
         packages = "oddpoint",
-        globals = list(run = run_share, arguments = list(core, job, threads, label, part, parts, token))
+        globals = list(
+          run = run_share,
+          arguments = list(core, job, threads, label, part, parts, token)
+        )
       )
     })),
     "A worker failed, so no rows were scored"

@@ -51,8 +51,20 @@ next_to_flagged <- function(fit, queries, ordinary, threads) {
   left <- if (length(flagged) > 0) seq_len(nrow(queries))
   for (count in unique(pmin(c(4 * length(flagged) + 256, Inf), length(rows)))) {
     if (length(left) > 0) {
-      among <- if (count < length(rows)) union(thin_out(rows, count), flagged) else if (count < length(ordinary)) rows
-      nearest <- run_core(cpp_nearest_rows, take_rows(fit$x, among), queries[left, , drop = FALSE], nearness(fit), 2, 1, threads = threads)
+      among <- if (count < length(rows)) {
+        union(thin_out(rows, count), flagged)
+      } else if (count < length(ordinary)) {
+        rows
+      }
+      nearest <- run_core(
+        cpp_nearest_rows,
+        take_rows(fit$x, among),
+        queries[left, , drop = FALSE],
+        nearness(fit),
+        2,
+        1,
+        threads = threads
+      )
       left <- left[which(!take_rows(ordinary, among)[nearest])]
     }
   }

@@ -18,13 +18,19 @@ gains_from_sample <- function(x) nrow(x) > exact_rows && ncol(x) > max_grid_cols
 # The rows of the largest stage, from the centre outwards, or NULL for the full sum.
 density_sample <- function(model, threads) {
   if (model$kernel != "gaussian" || model$power != 2) {
-    inform("Only the Gaussian kernel with the Euclidean or Mahalanobis metric is sampled. This is the full sum.")
+    inform(
+      "Only the Gaussian kernel with the Euclidean or Mahalanobis metric is sampled. This is the full sum."
+    )
     return(NULL)
   }
   rows <- if (any(model$weights == 0)) which(model$weights > 0)
   x <- take_rows(model$x, rows)
   if (gains_from_sample(x)) {
-    picked <- cpp_representative_rows(x, robust_scaling(column_summary(x, threads)), max(sample_sizes))
+    picked <- cpp_representative_rows(
+      x,
+      robust_scaling(column_summary(x, threads)),
+      max(sample_sizes)
+    )
     rows[picked] %||% picked
   }
 }
@@ -39,7 +45,8 @@ sampled_sums <- function(model, job, threads, distribute) {
   for (stage in seq_len(model[["stages"]] %||% length(sizes))) {
     job <- with_sample(job, thin_out(model$sample, sizes[stage]))
     if (stage == 1 && length(sizes) > 1) {
-      job$shares <- balanced <- balanced %||% balanced_shares(job, thin_out(model$sample, sizes[2]), threads)
+      job$shares <- balanced <- balanced %||%
+        balanced_shares(job, thin_out(model$sample, sizes[2]), threads)
     }
     if (stage > 1) {
       if (is.null(job$queries)) {
@@ -50,7 +57,13 @@ sampled_sums <- function(model, job, threads, distribute) {
         next
       }
     }
-    found <- merge_shares(run_shares(cpp_parzen_sample, job, threads, "Sampling kernels", distribute))
+    found <- merge_shares(run_shares(
+      cpp_parzen_sample,
+      job,
+      threads,
+      "Sampling kernels",
+      distribute
+    ))
     if (stage == 1) log_density <- found else log_density[job$chosen] <- found
   }
   list(log_density = log_density, limits = limits, balanced = balanced)
@@ -84,6 +97,12 @@ thin_out <- function(rows, count) {
 
 sample_text <- function(fit) {
   if (!is.null(fit[["sample"]])) {
-    paste("densities are estimates, from", big_number(sample_sizes[1]), "to", big_number(length(fit$sample)), "rows each")
+    paste(
+      "densities are estimates, from",
+      big_number(sample_sizes[1]),
+      "to",
+      big_number(length(fit$sample)),
+      "rows each"
+    )
   }
 }

@@ -69,7 +69,10 @@ parzen_sums <- function(model, queries, threads, distribute) {
   if (!is.null(model[["sample"]])) {
     return(sampled_sums(model, c(job, list(chosen = integer())), threads, distribute))
   }
-  if (!distribute && !(model$kernel == "gaussian" && ncol(job$x) <= max_grid_cols && model$tolerance > 0)) {
+  if (
+    !distribute &&
+      !(model$kernel == "gaussian" && ncol(job$x) <= max_grid_cols && model$tolerance > 0)
+  ) {
     announce_long_sum(nrow(job$x), nrow(job$queries) %||% (nrow(job$x) / 2), ncol(job$x), threads)
   }
   shares <- run_shares(cpp_parzen, job, threads, "Summing kernels", distribute)

@@ -65,7 +65,9 @@ number_checks <- function(model, x, is_fitted = FALSE, threads = NULL) {
   if (ncol(x) == 0) {
     return(list())
   }
-  checks <- list(values = run_core(cpp_worst_cells, x, model$scaling, model$margins, threads = threads))
+  checks <- list(
+    values = run_core(cpp_worst_cells, x, model$scaling, model$margins, threads = threads)
+  )
   if (is.null(model[["ellipsoid"]]) || ncol(x) == 1) {
     return(checks)
   }

@@ -43,15 +43,29 @@ density_members <- function(input, model, sample, threads, distribute) {
     pilot$stages <- 1
   }
   or_reason <- function(member) tryCatch(member, oddpoint_error = conditionMessage)
-  width <- or_reason(rule_bandwidth(pilot, pilot$x, NULL, column_summary(pilot$x, threads), threads))
+  width <- or_reason(rule_bandwidth(
+    pilot,
+    pilot$x,
+    NULL,
+    column_summary(pilot$x, threads),
+    threads
+  ))
   list(
     abod = if (is_small) {
       or_reason(abod(input, threads = threads, distribute = distribute))
     } else {
       paste("It takes at most", big_number(exact_rows), "rows.")
     },
-    parzen = if (is.character(width)) width else parzen_fit(with_width(density, width), input, threads, distribute),
-    core = if (is.character(width)) width else core_density(density, with_width(pilot, core_widening * width), input, threads, distribute)
+    parzen = if (is.character(width)) {
+      width
+    } else {
+      parzen_fit(with_width(density, width), input, threads, distribute)
+    },
+    core = if (is.character(width)) {
+      width
+    } else {
+      core_density(density, with_width(pilot, core_widening * width), input, threads, distribute)
+    }
   )
 }
 

@@ -111,7 +111,14 @@ place_rows <- function(
   threads = NULL,
   margins = NULL
 ) {
-  job <- list(x = x, scaling = scaling, levels = levels, shares = shares, margins = margins, residual_margins = ellipsoid[["margins"]])
+  job <- list(
+    x = x,
+    scaling = scaling,
+    levels = levels,
+    shares = shares,
+    margins = margins,
+    residual_margins = ellipsoid[["margins"]]
+  )
   run_core(cpp_place_rows, ellipsoid, job, wanted, threads = threads, label = "Checking rows")
 }
 

@@ -76,6 +76,12 @@ check_cells <- function(screen, table, rows) {
 
   z <- apply_scaling(part$values, model$scaling)
   alone <- cpp_normal_scores(z, model$margins)
+  if (is.null(model$relations)) {
+    # Each cell is judged against its own column alone.
+    cells$blame[, numbers] <- replace(alone^2 / 2, is.na(z), NA)
+    cells$expected[, numbers] <- rep(model$scaling$origin, each = nrow(z))
+    return(cells)
+  }
   apart <- rows_apart(model, part)
   alone[unlist(apart), ] <- 0
   judged <- judge_categories(model, part)
@@ -85,7 +91,7 @@ check_cells <- function(screen, table, rows) {
   view <- best_views(model, judged, rowSums(alone > wrong_score, na.rm = TRUE) > 0)
   for (i in unique(view)) {
     own <- which(view == i)
-    ellipsoid <- model$relations %||% round_ellipsoid(matrix(0, ncol(z)))
+    ellipsoid <- model$relations
     levels <- NULL
     if (i > 0) {
       ellipsoid <- model$categories[[i]]
@@ -150,11 +156,7 @@ number_cells <- function(ellipsoid, z, levels, alone, model) {
     )
     miss <- replace((z - placed$expected) / placed$deviation, is_gap, 0)
     residual <- replace(cpp_unstretch(miss, z, placed$expected, model$margins), is_gap, 0)
-    score <- if (is.null(model$relations)) {
-      alone
-    } else {
-      cpp_normal_scores(residual, model$relations$margins)
-    }
+    score <- cpp_normal_scores(residual, model$relations$margins)
     list(
       expected = placed$expected,
       miss = miss^2 * !aside,

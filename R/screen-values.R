@@ -27,7 +27,8 @@ fit_distances <- function(distance, trusted) {
 
 # The chance of a value at least as high.
 upper_log_p <- function(values, margin) {
-  beyond <- run_core(cpp_worst_cells, as.matrix(values), no_scaling(1), margin, threads = 1) - log(2)
+  beyond <- run_core(cpp_worst_cells, as.matrix(values), no_scaling(1), margin, threads = 1) -
+    log(2)
   below <- which(values < margin[1])
   beyond[below] <- log1p(-exp(beyond[below]))
   beyond

@@ -130,8 +130,7 @@ screen_table <- function(input, regression, threads, distribute = FALSE) {
   fits <- Filter(is.list, members)
   if (length(model$categories) > 0) {
     within <- within_log_p(model, table, TRUE, threads)
-    is_odd <- harmonic_mean(c(checks, list(harmonic_mean(within)))) <
-      log(apart_alpha)
+    is_odd <- harmonic_mean(c(checks, list(harmonic_mean(within)))) < log(apart_alpha)
     model$categories <- Map(
       with_levels_apart,
       model$categories,

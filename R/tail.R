@@ -137,7 +137,11 @@ fit_pareto <- function(sorted, unseen, least, is_exponential = FALSE) {
   # No tail is taken to end. The lightest is an exponential one, whose uncertain
   # scale acts as a shape of 1 over the evidence for it.
   lightest <- 1 / (length(gaps) + 1 / shape_prior^2)
-  shape <- if (is_exponential) no_shape else stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
+  shape <- if (is_exponential) {
+    no_shape
+  } else {
+    stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
+  }
   scale <- max(scale_at(shape), least)
   list(start = sorted[n - k], share = (k + unseen + 1) / (n + 1), scale = scale, shape = shape)
 }

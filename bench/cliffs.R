@@ -47,7 +47,10 @@ cliffs <- list(
   ),
   "500,000 x 2" = alist(parzen(skewed, "scott"), parzen(skewed, "sj")),
   "10,000 rows, 500 levels" = alist(lm(y ~ x + g, levels), ransac(y ~ x + g, levels)),
-  "1,000 x 50 rows" = alist(lapply(small, lm, formula = y ~ x), lapply(small, ransac, formula = y ~ x))
+  "1,000 x 50 rows" = alist(
+    lapply(small, lm, formula = y ~ x),
+    lapply(small, ransac, formula = y ~ x)
+  )
 )
 time_calls <- function(size, calls) {
   times <- vapply(calls, function(call) seconds(function() eval(call, globalenv()), 1), 1)

@@ -13,7 +13,9 @@ with_slips <- function(x) {
 }
 tables <- list(
   diamonds = ggplot2::diamonds,
-  Shuttle = if (nzchar(system.file(package = "mlbench"))) get(utils::data("Shuttle", package = "mlbench")),
+  Shuttle = if (nzchar(system.file(package = "mlbench"))) {
+    get(utils::data("Shuttle", package = "mlbench"))
+  },
   "100,000 x 10, clean" = untidy(1e5, 10)(),
   "100,000 x 10, with slips" = with_slips(untidy(1e5, 10)()),
   "50,000 x 4, clean" = untidy(5e4, 4)(),

@@ -143,7 +143,9 @@ screen <- function(size, data, goal = 1) {
 
 jobs <- list(
   screen_small = screen("2,000 x 10", untidy(2000, 10)),
-  screen_diamonds = screen("diamonds, 53,940 x 7", function() as.matrix(Filter(is.numeric, ggplot2::diamonds))),
+  screen_diamonds = screen("diamonds, 53,940 x 7", function() {
+    as.matrix(Filter(is.numeric, ggplot2::diamonds))
+  }),
   screen_wide = screen("10,000 x 50", untidy(1e4, 50)),
   screen_tall = screen("100,000 x 10", untidy(1e5, 10)),
   screen_huge = screen("1,000,000 x 10", untidy(1e6, 10), 2),

@@ -8,8 +8,18 @@ invisible(asNamespace("oddpoint")$cpp_use_level("avx2"))
 
 # `power` is the growth in time that the help page states.
 curves <- list(
-  "screen_outliers(), 10 columns" = list(cols = 10, rows = 10^(2:6), power = 1, call = screen_outliers),
-  "abod(), sample, 20 columns" = list(cols = 20, rows = 3 * 10^(2:5), power = 1, call = function(x) abod(x, "sample")),
+  "screen_outliers(), 10 columns" = list(
+    cols = 10,
+    rows = 10^(2:6),
+    power = 1,
+    call = screen_outliers
+  ),
+  "abod(), sample, 20 columns" = list(
+    cols = 20,
+    rows = 3 * 10^(2:5),
+    power = 1,
+    call = function(x) abod(x, "sample")
+  ),
   "abod(), 3 columns" = list(cols = 3, rows = 10^(2:5), power = 2, call = abod),
   "abod(), RBF kernel" = list(cols = 3, rows = 3 * 10^(2:3), power = 3, call = function(x) {
     abod(x, kernel = "rbf")

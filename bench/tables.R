@@ -24,6 +24,9 @@ print_table(data.frame(
   Measure = c(measures, "Untouched tables with over 5% flagged"),
   Tables = c(colSums(!is.na(found[names(measures)])), nrow(found)),
   "screen_outliers()" = c(shown(names(measures)), figures[["over_5_percent"]]),
-  "covMcd()" = c(shown(paste0("mcd_", names(measures))), sum(found$mcd_untouched > 0.05, na.rm = TRUE)),
+  "covMcd()" = c(
+    shown(paste0("mcd_", names(measures))),
+    sum(found$mcd_untouched > 0.05, na.rm = TRUE)
+  ),
   check.names = FALSE
 ))

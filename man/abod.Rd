@@ -111,7 +111,9 @@ memory. Neighbours whose pairs all agree say nothing about a row, so where
 they are copies of one point or all at right angles, more are taken.
 \item \code{"sample"} adds a random sample of rows to those neighbours, weighted to
 stand for all the others. It estimates the exact value at little more than
-the cost of \code{"knn"}, and follows \code{\link[=set.seed]{set.seed()}}.
+the cost of \code{"knn"}, and follows \code{\link[=set.seed]{set.seed()}}. Where the data fills so many
+dimensions that the neighbours make no difference, it uses the sample alone,
+so its time stays close to linear in \code{n}.
 }
 
 See \link{oddpoint_limits} for the largest sizes.

@@ -133,7 +133,7 @@ too far away to matter, so time follows the number of pairs within reach and
 is at most that of the full sum. It says so if that may be minutes.
 
 \code{method = "sample"} takes time in proportion to \code{n}. It estimates every row's
-density from 512 rows, the lowest 5\% again from 4,096, and the lowest 0.5\% from
+density from 256 rows, the lowest 5\% again from 4,096, and the lowest 1\% from
 16,384. The samples follow from the data, and not from the seed. The
 \code{tolerance} does not apply to them. Up to 2,000 rows or 3 columns, and for other
 kernels than the Gaussian, it gives the full sum.

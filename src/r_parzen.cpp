@@ -52,7 +52,8 @@ Rcpp::NumericVector cpp_parzen_sample(const Rcpp::List& job, const Rcpp::List& c
   const Rows chosen = as_rows(job["chosen"]);
   Runner runner = make_runner(control);
   Rcpp::NumericVector means(chosen.empty() ? problem.scored().rows() : chosen.size(), kNaN);
-  parzen::log_sample_sums(problem, as_rows(job["sample"]), REAL_RO(job["shares"]), chosen, Rcpp::as<double>(job["log_offset"]), means.begin(), runner);
+  parzen::log_sample_sums(problem, as_rows(job["sample"]), REAL_RO(job["shares"]), chosen,
+                          Rcpp::as<double>(job["log_offset"]), means.begin(), runner);
   return means;
 }
 

@@ -56,23 +56,27 @@ Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins) {
   Rcpp::NumericMatrix scores(Rf_nrows(x), Rf_ncols(x));
   Buffer cells(values.rows, 0.0);
   for (Index col = 0; col < values.cols; ++col)
-    screen::kernels().raise_to_scores(fitted[col], values.column(col), values.rows, scores.begin() + col * values.rows, cells.data());
+    screen::kernels().raise_to_scores(fitted[col], values.column(col), values.rows,
+                                      scores.begin() + col * values.rows, cells.data());
   for (double& score : scores) score = std::sqrt(score);
   return scores;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected, SEXP margins) {
+Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected,
+                                  SEXP margins) {
   const MatrixView values = as_view(x);
   const std::vector<screen::Margin> fitted = as_margins(margins);
   Rcpp::NumericMatrix result = Rcpp::clone(residuals);
   for (Index col = 0; col < values.cols; ++col)
-    screen::kernels().unstretch(fitted[col], values.column(col), as_view(expected).column(col), values.rows, result.begin() + col * values.rows);
+    screen::kernels().unstretch(fitted[col], values.column(col), as_view(expected).column(col),
+                                values.rows, result.begin() + col * values.rows);
   return result;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control) {
+Rcpp::NumericVector cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP margins,
+                                    const Rcpp::List& control) {
   Runner runner = make_runner(control);
   Rcpp::NumericVector log_p(Rf_nrows(x), NA_REAL);
   worst_cells(as_scaled(x, scaling), as_margins(margins), log_p.begin(), runner);
@@ -86,7 +90,8 @@ Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
   SEXP levels = job["levels"];
   const screen::PlacedRows rows = {as_scaled(job["x"], job["scaling"]),
                                    Rf_isNull(levels) != 0 ? nullptr : INTEGER_RO(levels),
-                                   doubles_or_null(job["shares"]), as_margins(job["margins"]), as_margins(job["residual_margins"])};
+                                   doubles_or_null(job["shares"]), as_margins(job["margins"]),
+                                   as_margins(job["residual_margins"])};
   const auto count = static_cast<int>(rows.points.rows());
   Rcpp::List result;
   const auto add = [&](const std::string& name, auto values) {

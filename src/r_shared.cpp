@@ -31,7 +31,8 @@ Rcpp::IntegerVector oddpoint::glue::to_row_numbers(const Rows& rows) {
 
 Rows oddpoint::glue::as_rows(const std::vector<int>& numbers) {
   Rows rows(numbers.size());
-  std::transform(numbers.begin(), numbers.end(), rows.begin(), [](int number) { return static_cast<Row>(number - 1); });
+  std::transform(numbers.begin(), numbers.end(), rows.begin(),
+                 [](int number) { return static_cast<Row>(number - 1); });
   return rows;
 }
 
@@ -65,9 +66,11 @@ Rcpp::NumericVector cpp_quantiles(SEXP values, const std::vector<double>& probab
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_log_shares_above(SEXP sorted, const Rcpp::NumericVector& values, double slack) {
+Rcpp::NumericVector cpp_log_shares_above(SEXP sorted, const Rcpp::NumericVector& values,
+                                         double slack) {
   Rcpp::NumericVector shares = Rcpp::no_init(values.size());
-  log_shares_above(REAL_RO(sorted), static_cast<Index>(Rf_xlength(sorted)), values.begin(), static_cast<Index>(values.size()), slack, shares.begin());
+  log_shares_above(REAL_RO(sorted), static_cast<Index>(Rf_xlength(sorted)), values.begin(),
+                   static_cast<Index>(values.size()), slack, shares.begin());
   return shares;
 }
 

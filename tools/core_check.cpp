@@ -85,7 +85,8 @@ Buffer answers(Index threads) {
   for (Index col = 0; col < 8; ++col) precision(col, col) = 1;
   screen::Placement placement;
   placement.worst = found.data();
-  screen::place_rows({centre.view(), precision.view(), least.data()}, {deep.view(), nullptr, nullptr, margins, margins}, placement, runner);
+  screen::place_rows({centre.view(), precision.view(), least.data()},
+                     {deep.view(), nullptr, nullptr, margins, margins}, placement, runner);
   keep(found);
 
   const Points data(200000, 3);

@@ -62,7 +62,16 @@ test_that("in many dimensions, ABOD's sample needs no neighbours", {
   x <- normal(20000, 12)
   fit <- abod(x, "sample")
   expect_true(fit$sample_alone)
-  exact <- abod_scores(within(unclass(fit), { method <- "exact"; k <- NULL; sample_alone <- FALSE }), x[1:200, ], 1, FALSE)
+  exact <- abod_scores(
+    within(unclass(fit), {
+      method <- "exact"
+      k <- NULL
+      sample_alone <- FALSE
+    }),
+    x[1:200, ],
+    1,
+    FALSE
+  )
   expect_gt(cor(fit$score[1:200], exact, method = "spearman"), 0.98)
   expect_false(abod(x[, 1:2] %*% normal(2, 8), "sample")$sample_alone)
 })

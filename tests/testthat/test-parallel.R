@@ -117,19 +117,28 @@ test_that("a cluster gives the local result, and a lost worker gives an error", 
     expect_equal(predict(local, new, distribute = TRUE), predict(local, new), tolerance = 1e-12)
   }
 
-  expect_equal(scores(screen_outliers(x, distribute = TRUE)), scores(screen_outliers(x)), tolerance = 1e-12)
+  expect_equal(
+    scores(screen_outliers(x, distribute = TRUE)),
+    scores(screen_outliers(x)),
+    tolerance = 1e-12
+  )
 
   # The workers would wait for an hour, unless the interrupt stops them too.
   waits <- function(job, control) {
     for (step in 1:36000) {
       Sys.sleep(0.1)
-      if (control$part == 2 && step == 5) tools::pskill(job$caller, tools::SIGINT)
+      if (control$part == 2 && step == 5) {
+        tools::pskill(job$caller, tools::SIGINT)
+      }
       control$progress(0)
     }
   }
   environment(waits) <- baseenv()
   if (.Platform$OS.type == "unix") {
-    stopped <- tryCatch(run_shares(waits, list(caller = Sys.getpid()), 1, "", TRUE), interrupt = function(signal) TRUE)
+    stopped <- tryCatch(
+      run_shares(waits, list(caller = Sys.getpid()), 1, "", TRUE),
+      interrupt = function(signal) TRUE
+    )
     expect_true(stopped)
     expect_length(scores(parzen(x, distribute = TRUE)), nrow(x))
   }

@@ -21,7 +21,8 @@ Buffer squared_norms(const Tiles& tiles, Index first, Index count) {
 
 Rows rows_to_search(const Problem& problem, Index k, const Rows& sample) {
   if (!problem.queries || problem.space.is_polynomial()) return first_rows(problem.rows.rows());
-  Rows rows = candidate_rows(problem.rows, *problem.queries, Metric{}, sample.empty() ? std::max(k, 2 * kMaxWidened) : k);
+  Rows rows = candidate_rows(problem.rows, *problem.queries, Metric{},
+                             sample.empty() ? std::max(k, 2 * kMaxWidened) : k);
   if (rows.size() == problem.rows.rows()) return rows;
   rows.insert(rows.end(), sample.begin(), sample.end());
   std::sort(rows.begin(), rows.end());
@@ -34,8 +35,8 @@ class Neighborhoods {
  public:
   Neighborhoods(const Problem& whole, Index k, const Rows& sample, Runner& runner)
       : problem(whole),
-        search(problem.rows, rows_to_search(problem, k, sample), Metric{}, problem.space.is_polynomial() ? 0 : problem.scored().rows(),
-               runner),
+        search(problem.rows, rows_to_search(problem, k, sample), Metric{},
+               problem.space.is_polynomial() ? 0 : problem.scored().rows(), runner),
         sample_tiles(problem.rows, sample) {
     for (const Row row : sample) sample_groups.push_back(search.distinct().group[row]);
     if (problem.space.is_polynomial()) norms_ = squared_norms(tiles(), 0, tiles().rows());

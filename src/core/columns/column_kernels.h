@@ -125,7 +125,8 @@ ODDPOINT_TARGET inline void combine_lines(const double* lines, Index stride, con
   }
   for (; i < length; i += kLanes) {
     Vec total{};
-    for (Index tap = 0; tap < tap_count; ++tap) total += load_some(lines + tap * stride + i, length - i, 0) * taps[tap];
+    for (Index tap = 0; tap < tap_count; ++tap)
+      total += load_some(lines + tap * stride + i, length - i, 0) * taps[tap];
     store_some(out + i, length - i, total);
   }
 }
@@ -143,7 +144,8 @@ ODDPOINT_TARGET inline void add_radial_key(const double* values, Index count, do
   Vec leans{};
   Vec sizes{};
   for (Index i = 0; i < count; i += kLanes) {
-    const Vec near = min(max(load_scaled(values + i, count - i, origin, factor), splat(-1)), splat(1));
+    const Vec near =
+        min(max(load_scaled(values + i, count - i, origin, factor), splat(-1)), splat(1));
     leans += near;
     sizes += abs(near);
   }
@@ -153,6 +155,7 @@ ODDPOINT_TARGET inline void add_radial_key(const double* values, Index count, do
     const Vec offset = load_scaled(values + i, count - i, origin, factor) - lean;
     // Nor may a gap tie with a value at the origin.
     const Vec gap = abs(load_some(values + i, count - i, 0)) >= 0.0 ? Vec{} : splat(1e-9);
-    store_some(keys + i, count - i, load_some(keys + i, count - i, 0) + weight * (offset * offset + gap));
+    store_some(keys + i, count - i,
+               load_some(keys + i, count - i, 0) + weight * (offset * offset + gap));
   }
 }

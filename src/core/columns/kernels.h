@@ -25,7 +25,8 @@ struct Kernels {
   void (*asinh_each)(double* values, Index count);
   void (*combine_lines)(const double* lines, Index stride, const double* taps, Index tap_count,
                         Index length, double* out);
-  void (*add_radial_key)(const double* values, Index count, double origin, double factor, double* keys);
+  void (*add_radial_key)(const double* values, Index count, double origin, double factor,
+                         double* keys);
 };
 
 // Those of the instruction level in use.

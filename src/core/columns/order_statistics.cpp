@@ -80,7 +80,8 @@ std::vector<Entry> select_by_bins(const double* values, Index count, std::vector
     Row& place = next[bin_of(values[i])];
     if (place != kNoRow) entries[place++] = {values[i], i};
   }
-  for (const Wanted& bin : wanted) select(entries, bin.begin, bin.end, ranks, bin.first_rank, bin.last_rank);
+  for (const Wanted& bin : wanted)
+    select(entries, bin.begin, bin.end, ranks, bin.first_rank, bin.last_rank);
   return entries;
 }
 

@@ -137,7 +137,8 @@ Rows representative_rows(const ScaledView& points, Index count) {
   if (count >= rows) count = rows;
   Buffer keys(rows, 0.0);
   for (Index col = 0; col < points.cols(); ++col) {
-    columns::kernels().add_radial_key(points.raw.column(col), rows, points.origin[col], points.factor[col], keys.data());
+    columns::kernels().add_radial_key(points.raw.column(col), rows, points.origin[col],
+                                      points.factor[col], keys.data());
   }
   std::vector<Index> ranks(count);
   for (Index i = 0; i < count; ++i) ranks[i] = (2 * i + 1) * rows / (2 * count);

@@ -23,13 +23,15 @@ void multiply(const ScaledView& points, MatrixView weights, double* out) {
 }
 
 void compress(const ScaledView& points, double* out, Runner& runner) {
-  runner.run_ranges(points.rows(), 10 * static_cast<double>(points.cols()), [&](Index begin, Index end) {
-    for (Index col = 0; col < points.cols(); ++col) {
-      double* run = out + col * points.rows() + begin;
-      columns::kernels().rescale(points.raw.column(col) + begin, end - begin, points.origin[col], points.factor[col], run);
-      columns::kernels().asinh_each(run, end - begin);
-    }
-  });
+  runner.run_ranges(points.rows(), 10 * static_cast<double>(points.cols()),
+                    [&](Index begin, Index end) {
+                      for (Index col = 0; col < points.cols(); ++col) {
+                        double* run = out + col * points.rows() + begin;
+                        columns::kernels().rescale(points.raw.column(col) + begin, end - begin,
+                                                   points.origin[col], points.factor[col], run);
+                        columns::kernels().asinh_each(run, end - begin);
+                      }
+                    });
 }
 
 }  // namespace oddpoint

@@ -8,7 +8,8 @@ namespace oddpoint {
 // Groups are numbered in an order that depends on their values alone, which lets a search break
 // ties the same way however the rows are arranged.
 struct DistinctRows {
-  explicit DistinctRows(const ScaledView& points) : DistinctRows(points, first_rows(points.rows())) {}
+  explicit DistinctRows(const ScaledView& points)
+      : DistinctRows(points, first_rows(points.rows())) {}
   // Among these rows alone. The others have no group.
   DistinctRows(const ScaledView& points, const Rows& rows);
 

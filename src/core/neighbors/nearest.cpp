@@ -22,14 +22,16 @@ void offer(Neighbors& best, Index k, const Neighbor& candidate) {
 Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric metric, Index k) {
   constexpr Index kFewQueries = 8;
   constexpr Index kProbeStep = 64;
-  if (queries.rows() > kFewQueries || points.rows() < 4 * kProbeStep * k) return first_rows(points.rows());
+  if (queries.rows() > kFewQueries || points.rows() < 4 * kProbeStep * k)
+    return first_rows(points.rows());
   const Tiles tiles(points);
   const Tiles asked(queries);
   Buffer distances(tiles.padded_rows());
   std::vector<char> is_near(points.rows());
   for (Index query = 0; query < queries.rows(); ++query) {
     const double* point = asked.point(query);
-    neighbors::kernels().distances({metric, tiles.dim(), &point, 1, tiles.point(0), distances.size(), distances.data(), 0});
+    neighbors::kernels().distances(
+        {metric, tiles.dim(), &point, 1, tiles.point(0), distances.size(), distances.data(), 0});
     // Rows at different distances are distinct, so k of those bound how far to look.
     std::vector<double> probes = {0, kInfinity};
     for (Index row = 0; row < points.rows(); row += kProbeStep) probes.push_back(distances[row]);
@@ -37,8 +39,8 @@ Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric 
     probes.erase(std::unique(probes.begin(), probes.end()), probes.end());
     const double reach = probes[std::min(k, probes.size() - 1)];
     for (Index row = 0; row < points.rows(); ++row) {
- if (distances[row] <= reach) is_near[row] = 1;
-}
+      if (distances[row] <= reach) is_near[row] = 1;
+    }
   }
   Rows rows;
   for (Row row = 0; row < points.rows(); ++row) {
@@ -47,8 +49,8 @@ Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric 
   return rows;
 }
 
-NeighborSearch::NeighborSearch(const ScaledView& points, const Rows& rows, Metric metric, Index queries,
-                               Runner& runner)
+NeighborSearch::NeighborSearch(const ScaledView& points, const Rows& rows, Metric metric,
+                               Index queries, Runner& runner)
     : metric_(metric), distinct_(points, rows), tree_(points, distinct_.first, queries, runner) {}
 
 std::vector<Neighbors> NeighborSearch::nearest(const Tiles& queries, Index tile, Index k,
@@ -83,7 +85,8 @@ double NeighborSearch::cycles_per_tile() const {
 
 Matrix nearest_rows(const ScaledView& points, const ScaledView& queries, Metric metric, Index k,
                     Runner& runner) {
-  const NeighborSearch search(points, candidate_rows(points, queries, metric, k), metric, queries.rows(), runner);
+  const NeighborSearch search(points, candidate_rows(points, queries, metric, k), metric,
+                              queries.rows(), runner);
   const KdTree ordered(queries, first_rows(queries.rows()), queries.rows(), runner);
   Matrix result(queries.rows(), k, kNaN);
   const Index tiles = ceil_div(queries.rows(), kTileRows);

@@ -25,7 +25,8 @@ Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric 
 // Searches among distinct rows, so that copies cost nothing.
 class NeighborSearch {
  public:
-  NeighborSearch(const ScaledView& points, const Rows& rows, Metric metric, Index queries, Runner& runner);
+  NeighborSearch(const ScaledView& points, const Rows& rows, Metric metric, Index queries,
+                 Runner& runner);
 
   const DistinctRows& distinct() const { return distinct_; }
   const KdTree& tree() const { return tree_; }

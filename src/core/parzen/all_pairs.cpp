@@ -11,7 +11,8 @@ namespace {
 class Spans {
  public:
   Spans(Index count, Index dim) : boxes_(2 * dim, count), reaches_(count, 0.0) {
-    for (Index at = 0; at < count * 2 * dim; ++at) boxes_.column(0)[at] = at % 2 == 0 ? kInfinity : -kInfinity;
+    for (Index at = 0; at < count * 2 * dim; ++at)
+      boxes_.column(0)[at] = at % 2 == 0 ? kInfinity : -kInfinity;
   }
 
   void include(Index span, const Tiles& tiles, Index tile, double reach) {
@@ -19,7 +20,8 @@ class Spans {
     double* box = boxes_.column(span);
     for (Index col = 0; col < tiles.dim(); ++col, box += 2) {
       std::array<double, 2> ends{};
-      columns::kernels().find_range(tiles.point(tile * kTileRows) + col * kTileRows, kTileRows, ends.data());
+      columns::kernels().find_range(tiles.point(tile * kTileRows) + col * kTileRows, kTileRows,
+                                    ends.data());
       box[0] = std::min(box[0], ends[0]);
       box[1] = std::max(box[1], ends[1]);
     }
@@ -59,7 +61,8 @@ void TreeSum::meet(Index tile, Index first, Index places, double* totals) const 
   for (Index query = tile * kTileRows; query < end; query += kBatch) {
     const Index count = std::min(kBatch, end - query);
     for (Index q = 0; q < count; ++q) points[q] = tiles.point(query + q);
-    measure({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first), places, distances.data(), places});
+    measure({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first), places,
+             distances.data(), places});
     for (Index q = 0; q < count; ++q) {
       if (run.mirror == nullptr) hide_self(query + q, &distances[q * places], first, places);
       run.distances = &distances[q * places];
@@ -74,7 +77,8 @@ void TreeSum::meet(Index tile, Index first, Index places, double* totals) const 
 void TreeSum::sum_all_pairs(double pair_cycles, double* sums, Runner& runner) const {
   const Tiles& tiles = sources_.tiles();
   const Index count = query_tiles();
-  const auto longest = std::clamp<Index>(static_cast<Index>(std::sqrt(1e8 / pair_cycles)) / kTileRows, 1, 64);
+  const auto longest =
+      std::clamp<Index>(static_cast<Index>(std::sqrt(1e8 / pair_cycles)) / kTileRows, 1, 64);
   const Index block = std::clamp<Index>(count / 16, std::min<Index>(4, longest), longest);
   const Index blocks = ceil_div(count, block) | 1U;
   const Index run = (tiles.dim() > 16 ? 128 : Sweep::kMaxRun) / kTileRows;
@@ -83,15 +87,18 @@ void TreeSum::sum_all_pairs(double pair_cycles, double* sums, Runner& runner) co
   // A row's sum within its own tile bounds how far away the rows that matter to it can be.
   Spans tile_spans(count, tiles.dim());
   Spans block_spans(blocks, tiles.dim());
-  runner.run_ranges(blocks, static_cast<double>(block * kTileRows * kTileRows) * pair_cycles, [&](Index begin, Index end) {
-    for (Index tile = begin * block; tile < std::min(end * block, count); ++tile) {
-      const Index first = tile * kTileRows;
-      meet(tile, first, kTileRows, totals.data());
-      const double least = *std::min_element(&totals[first], totals.data() + std::min(first + kTileRows, tiles.rows()));
-      tile_spans.include(tile, tiles, tile, reach(least, 0, problem_.tolerance));
-      block_spans.include(tile / block, tiles, tile, reach(least, 0, problem_.tolerance));
-    }
-  });
+  runner.run_ranges(
+      blocks, static_cast<double>(block * kTileRows * kTileRows) * pair_cycles,
+      [&](Index begin, Index end) {
+        for (Index tile = begin * block; tile < std::min(end * block, count); ++tile) {
+          const Index first = tile * kTileRows;
+          meet(tile, first, kTileRows, totals.data());
+          const double least = *std::min_element(
+              &totals[first], totals.data() + std::min(first + kTileRows, tiles.rows()));
+          tile_spans.include(tile, tiles, tile, reach(least, 0, problem_.tolerance));
+          block_spans.include(tile / block, tiles, tile, reach(least, 0, problem_.tolerance));
+        }
+      });
 
   const auto meet_blocks = [&](Index later, Index earlier) {
     if (!block_spans.are_near(later, earlier, problem_.metric)) return;
@@ -99,13 +106,16 @@ void TreeSum::sum_all_pairs(double pair_cycles, double* sums, Runner& runner) co
       const Index end = std::min((earlier + 1) * block, tile);
       for (Index first = earlier * block; first < end;) {
         Index last = first;
-        while (last < std::min(end, first + run) && tile_spans.are_near(tile, last, problem_.metric)) ++last;
+        while (last < std::min(end, first + run) &&
+               tile_spans.are_near(tile, last, problem_.metric))
+          ++last;
         if (last > first) meet(tile, first * kTileRows, (last - first) * kTileRows, totals.data());
         first = std::max(last, first + 1);
       }
     }
   };
-  const double round_cycles = static_cast<double>(totals.size() * block * kTileRows) * pair_cycles / 2;
+  const double round_cycles =
+      static_cast<double>(totals.size() * block * kTileRows) * pair_cycles / 2;
   for (Index round = 0; round < blocks; ++round) {
     runner.set_step(round, blocks);
     runner.run(blocks / 2 + 1, round_cycles, [&](Index task) {

@@ -2,7 +2,15 @@
 
 // cos(pi u / 2) / (1 - u^2) by its series in u^2. The kernel then keeps its digits at the edge.
 ODDPOINT_INLINE Vec cosine_over_cap(Vec u2) {
-  constexpr double kSeries[] = {1.0, -0.2337005501361698, 0.019968957764878184, -0.0008945229984747742, 2.4737276364651982e-05, -4.647660084086158e-07, 6.321469473201108e-09, -6.513361059074081e-11, 5.260205590538664e-13};
+  constexpr double kSeries[] = {1.0,
+                                -0.2337005501361698,
+                                0.019968957764878184,
+                                -0.0008945229984747742,
+                                2.4737276364651982e-05,
+                                -4.647660084086158e-07,
+                                6.321469473201108e-09,
+                                -6.513361059074081e-11,
+                                5.260205590538664e-13};
   Vec series[1] = {u2};
   polynomial(kSeries, series);
   return series[0];

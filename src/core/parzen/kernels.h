@@ -40,7 +40,7 @@ struct SampleJob {
   Index dim;
   const float* queries;  // kSampleQueries of them, column-major
   const float* sources;  // each row's coordinates, its weight, and its weight for an equal query
-  Index rows;  // an even number
+  Index rows;            // an even number
   float* sums;
   float* nearest;  // squared distances, which `from_nearest` lowers and takes the sums relative to
 };

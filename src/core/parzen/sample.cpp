@@ -25,7 +25,8 @@ class Coordinates {
 
   float operator()(double raw, Index col) const {
     const double value = (raw - origin_[col]) * factor_[col];
-    return static_cast<float>(std::abs(value) < kFarthest ? value : std::copysign(kFarthest, value));
+    return static_cast<float>(std::abs(value) < kFarthest ? value
+                                                          : std::copysign(kFarthest, value));
   }
 
  private:
@@ -35,7 +36,8 @@ class Coordinates {
 
 // The sample's distinct rows, as a SampleJob reads them. A fitted row that equals one of them must
 // not count itself. Which of its copies were sampled makes no difference.
-std::vector<float> pack_sources(const Problem& problem, const Rows& sample, const double* shares, const Coordinates& at) {
+std::vector<float> pack_sources(const Problem& problem, const Rows& sample, const double* shares,
+                                const Coordinates& at) {
   const Index dim = problem.rows.cols();
   const DistinctRows distinct(problem.rows, sample);
   Buffer weights(distinct.size(), 0.0);
@@ -50,7 +52,8 @@ std::vector<float> pack_sources(const Problem& problem, const Rows& sample, cons
   for (Index i = 0; i < round_up(order.size(), 2); ++i) {
     const Row group = order[std::min(i, order.size() - 1)];
     float* source = &sources[i * (dim + 2)];
-    for (Index col = 0; col < dim; ++col) source[col] = at(problem.rows.raw(distinct.first[group], col), col);
+    for (Index col = 0; col < dim; ++col)
+      source[col] = at(problem.rows.raw(distinct.first[group], col), col);
     if (i == order.size()) break;
     const double own = problem.queries ? 0 : weights[group] / distinct.copies[group];
     source[dim] = static_cast<float>(weights[group]);
@@ -61,8 +64,8 @@ std::vector<float> pack_sources(const Problem& problem, const Rows& sample, cons
 
 }  // namespace
 
-void log_sample_sums(const Problem& problem, const Rows& sample, const double* shares, const Rows& chosen,
-                      double log_offset, double* log_sums, Runner& runner) {
+void log_sample_sums(const Problem& problem, const Rows& sample, const double* shares,
+                     const Rows& chosen, double log_offset, double* log_sums, Runner& runner) {
   const Index dim = problem.rows.cols();
   const Coordinates at(problem, sample[0]);
   const std::vector<float> sources = pack_sources(problem, sample, shares, at);
@@ -73,19 +76,25 @@ void log_sample_sums(const Problem& problem, const Rows& sample, const double* s
     std::vector<float> queries(dim * kSampleQueries);
     std::array<float, kSampleQueries> sums{};
     std::array<float, kSampleQueries> nearest{};
-    const SampleJob job = {dim, queries.data(), sources.data(), sources.size() / (dim + 2), sums.data(), nearest.data()};
-    for (Index first = begin * kSampleQueries; first < end * kSampleQueries; first += kSampleQueries) {
+    const SampleJob job = {dim,         queries.data(), sources.data(), sources.size() / (dim + 2),
+                           sums.data(), nearest.data()};
+    for (Index first = begin * kSampleQueries; first < end * kSampleQueries;
+         first += kSampleQueries) {
       const Index size = std::min(kSampleQueries, count - first);
       for (Index col = 0; col < dim; ++col) {
         for (Index i = 0; i < size; ++i)
-          queries[col * kSampleQueries + i] = at(raw(chosen.empty() ? first + i : chosen[first + i], col), col);
+          queries[col * kSampleQueries + i] =
+              at(raw(chosen.empty() ? first + i : chosen[first + i], col), col);
       }
       nearest.fill(std::numeric_limits<float>::max());
       kernels().sample_sums(job, false);
       const std::array<float, kSampleQueries> plain = sums;
-      if (*std::min_element(plain.begin(), plain.begin() + size) < kSmallestSum) kernels().sample_sums(job, true);
+      if (*std::min_element(plain.begin(), plain.begin() + size) < kSmallestSum)
+        kernels().sample_sums(job, true);
       for (Index i = 0; i < size; ++i) {
-        log_sums[first + i] = log_offset + (plain[i] < kSmallestSum ? std::log(sums[i]) - std::log(2.0) * nearest[i] : std::log(plain[i]));
+        log_sums[first + i] =
+            log_offset + (plain[i] < kSmallestSum ? std::log(sums[i]) - std::log(2.0) * nearest[i]
+                                                  : std::log(plain[i]));
       }
     }
   };

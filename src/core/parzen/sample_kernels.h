@@ -17,7 +17,8 @@ ODDPOINT_INLINE Floats halving(Floats x) {
   const Floats bounded = x < most ? x : most;
   const Floats rounded = kRounder - bounded;
   const Floats rest = (kRounder - rounded) - bounded;
-  const Floats value = ((0.05517167F * rest + 0.24261113F) * rest + 0.69326099F) * rest + 0.99992807F;
+  const Floats value =
+      ((0.05517167F * rest + 0.24261113F) * rest + 0.69326099F) * rest + 0.99992807F;
   return reinterpret_cast<Floats>(reinterpret_cast<FloatBits>(value) +
                                   (reinterpret_cast<FloatBits>(rounded) << 23U));
 }

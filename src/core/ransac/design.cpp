@@ -18,7 +18,8 @@ std::shared_ptr<const Levels> find_levels(const Design& design) {
   for (Index col = 0; col <= design.terms(); ++col) {
     const Column& column = design.columns[col];
     bool joins = col < design.terms();
-    for (Index row = 0; joins && row < design.rows; ++row) joins = run.value[row] == 0 || column(row) == 0;
+    for (Index row = 0; joins && row < design.rows; ++row)
+      joins = run.value[row] == 0 || column(row) == 0;
     if (!joins) {
       if (run.count > best.count) best = run;
       run = {col, 0, Rows(design.rows, 0), Buffer(design.rows, 0.0)};
@@ -53,26 +54,26 @@ void Design::residuals(const double* coefficients, double response_share, double
                        Runner& runner) const {
   constexpr Index kRun = 512;
   const columns::Kernels& vectors = columns::kernels();
-  runner.run_ranges(ceil_div(rows, kRun), static_cast<double>(kRun * columns.size()),
-                    [&](Index begin, Index end) {
-                      for (Index first = begin * kRun; first < end * kRun; first += kRun) {
-                        const Index count = std::min(kRun, rows - first);
-                        vectors.rescale(response().values + first, count, response().origin,
-                                        response().factor * response_share, out + first);
-                        for (Index term = 0; term < terms(); ++term) {
-                          const Column& column = columns[term];
-                          if (column.values == nullptr) {
-                            vectors.rescale(out + first, count, coefficients[term], 1, out + first);
-                          } else if (coefficients[term] != 0 && !(levels && levels->holds(term))) {
-                            vectors.subtract_column(column.values + first, count, column.origin,
-                                                    column.factor * coefficients[term],
-                                                    out + first);
-                          }
-                        }
-                        for (Index row = first; levels && row < first + count; ++row)
-                          out[row] -= levels->value[row] * coefficients[levels->first + levels->term[row]];
-                      }
-                    });
+  runner.run_ranges(
+      ceil_div(rows, kRun), static_cast<double>(kRun * columns.size()),
+      [&](Index begin, Index end) {
+        for (Index first = begin * kRun; first < end * kRun; first += kRun) {
+          const Index count = std::min(kRun, rows - first);
+          vectors.rescale(response().values + first, count, response().origin,
+                          response().factor * response_share, out + first);
+          for (Index term = 0; term < terms(); ++term) {
+            const Column& column = columns[term];
+            if (column.values == nullptr) {
+              vectors.rescale(out + first, count, coefficients[term], 1, out + first);
+            } else if (coefficients[term] != 0 && !(levels && levels->holds(term))) {
+              vectors.subtract_column(column.values + first, count, column.origin,
+                                      column.factor * coefficients[term], out + first);
+            }
+          }
+          for (Index row = first; levels && row < first + count; ++row)
+            out[row] -= levels->value[row] * coefficients[levels->first + levels->term[row]];
+        }
+      });
 }
 
 Buffer Design::fitted(const Hypothesis& coefficients) const {

@@ -69,11 +69,14 @@ Matrix Factoriser::factorise_by_level(const Marks& members, Index begin, Index e
         folded(level, others[k]) = cosine * folded(level, others[k]) + sine * value;
       }
     }
-    kernels().absorb_rows(small.column(0), others.size(), rests.column(0), kBlockStride, round_up(count, kTileRows), nullptr, &members[first / kTileRows]);
+    kernels().absorb_rows(small.column(0), others.size(), rests.column(0), kBlockStride,
+                          round_up(count, kTileRows), nullptr, &members[first / kTileRows]);
   }
-  for (Index k = 0; k < others.size(); ++k) std::copy_n(small.column(k), k + 1, folded.column(others[k]) + levels.count);
+  for (Index k = 0; k < others.size(); ++k)
+    std::copy_n(small.column(k), k + 1, folded.column(others[k]) + levels.count);
   Matrix triangle(cols, cols, 0.0);
-  kernels().absorb_rows(triangle.column(0), cols, folded.column(0), folded.rows(), folded.rows(), nullptr, mark_all(cols).data());
+  kernels().absorb_rows(triangle.column(0), cols, folded.column(0), folded.rows(), folded.rows(),
+                        nullptr, mark_all(cols).data());
   return triangle;
 }
 

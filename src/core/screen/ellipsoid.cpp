@@ -85,15 +85,22 @@ class Placer {
 
   Placer(const Ellipsoid& ellipsoid, const MatrixXd& products, const PlacedRows& rows,
          const Placement& out)
-      : ellipsoid_(ellipsoid), products_(products), rows_(rows), out_(out), gaps_(ellipsoid), complete_(ellipsoid) {}
+      : ellipsoid_(ellipsoid),
+        products_(products),
+        rows_(rows),
+        out_(out),
+        gaps_(ellipsoid),
+        complete_(ellipsoid) {}
 
   void place(Index first) {
     first_ = signed_size(first);
     count_ = signed_size(std::min(kRows, rows_.points.rows() - first));
     measure();
-    if (out_.best_level != nullptr) along_.noalias() = slope_.matrix().lazyProduct(map(ellipsoid_.centres));
+    if (out_.best_level != nullptr)
+      along_.noalias() = slope_.matrix().lazyProduct(map(ellipsoid_.centres));
     for (Eigen::Index i = 0; i < count_; ++i) finish_row(i);
-    if (out_.expected != nullptr || out_.residual != nullptr || out_.worst != nullptr) write_cells();
+    if (out_.expected != nullptr || out_.residual != nullptr || out_.worst != nullptr)
+      write_cells();
   }
 
  private:
@@ -106,9 +113,11 @@ class Placer {
     offset_.resizeLike(value_);
     for (Index col = 0; col < points.cols(); ++col) {
       double* value = &value_(0, signed_size(col));
-      vectors.rescale(points.raw.column(col) + first_, count, points.origin[col], points.factor[col], value);
+      vectors.rescale(points.raw.column(col) + first_, count, points.origin[col],
+                      points.factor[col], value);
       for (Eigen::Index i = 0; i < count_; ++i)
-        offset_(i, signed_size(col)) = value[i] - ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+        offset_(i, signed_size(col)) =
+            value[i] - ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
     }
     // NaN in a row's sum marks its gaps.
     row_sum_.setZero(count_);
@@ -116,9 +125,11 @@ class Placer {
     if (std::isnan(row_sum_.sum())) offset_ = offset_.isNaN().select(0, offset_);
     slope_.resizeLike(value_);
     for (Index col = 0; col < points.cols(); ++col)
-      vectors.combine_lines(offset_.data(), count, ellipsoid_.precision.column(col), points.cols(), count, &slope_(0, signed_size(col)));
+      vectors.combine_lines(offset_.data(), count, ellipsoid_.precision.column(col), points.cols(),
+                            count, &slope_(0, signed_size(col)));
     squared_.setZero(count_);
-    for (Eigen::Index col = 0; col < value_.cols(); ++col) squared_ += offset_.col(col) * slope_.col(col);
+    for (Eigen::Index col = 0; col < value_.cols(); ++col)
+      squared_ += offset_.col(col) * slope_.col(col);
     deviation_ = complete_.deviation.array().transpose().replicate(count_, 1);
     inflation_.setOnes(count_);
   }
@@ -134,7 +145,8 @@ class Placer {
       slope_(i, gaps_.columns[gap]) = 0;
     }
     deviation_.row(i) = gaps_.deviation.transpose();
-    if (out_.best_level != nullptr) along_.row(i) = slope_.row(i).matrix().lazyProduct(map(ellipsoid_.centres));
+    if (out_.best_level != nullptr)
+      along_.row(i) = slope_.row(i).matrix().lazyProduct(map(ellipsoid_.centres));
   }
 
   void finish_row(Eigen::Index i) {
@@ -142,9 +154,11 @@ class Placer {
     if (has_gaps) allow_for_gaps(i);
     const Gaps& gaps = has_gaps ? gaps_ : complete_;
     const double squared = std::max(squared_[i], 0.0);
-    if (rows_.shares != nullptr) inflation_[i] = without_own_share(squared, rows_.shares[first_ + i]);
+    if (rows_.shares != nullptr)
+      inflation_[i] = without_own_share(squared, rows_.shares[first_ + i]);
     if (level(i) < 0 || gaps.columns.size() == rows_.points.cols()) return;
-    if (out_.distance != nullptr) out_.distance[first_ + i] = as_if_complete(squared * inflation_[i], gaps);
+    if (out_.distance != nullptr)
+      out_.distance[first_ + i] = as_if_complete(squared * inflation_[i], gaps);
     if (out_.best_level != nullptr) write_best_level(i, squared, gaps);
   }
 
@@ -154,7 +168,8 @@ class Placer {
     double best = 0;
     for (Eigen::Index other = 0; other < along_.cols(); ++other) {
       double apart = products_(other, other) - 2 * products_(other, own) + products_(own, own);
-      if (!gaps.columns.empty()) apart -= (gaps.cross_centres.col(other) - gaps.cross_centres.col(own)).squaredNorm();
+      if (!gaps.columns.empty())
+        apart -= (gaps.cross_centres.col(other) - gaps.cross_centres.col(own)).squaredNorm();
       const double moved = std::max(squared - 2 * (along_(i, other) - along_(i, own)) + apart, 0.0);
       const double cost = moved - 2 * ellipsoid_.log_shares[other];
       if (cost >= least) continue;
@@ -175,12 +190,14 @@ class Placer {
       };
       residual_ = slope_.col(at) * deviation_.col(at) * inflation_;
       expected_ = offset_.col(at) - residual_ * deviation_.col(at);
-      for (Eigen::Index i = 0; i < count_; ++i) expected_[i] += ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+      for (Eigen::Index i = 0; i < count_; ++i)
+        expected_[i] += ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
       write(expected_.data(), out_.expected);
       write(&deviation_(0, at), out_.deviation);
       if (rows_.margins.empty()) continue;
       // A gap's value is NaN, and so is its residual after this.
-      kernels().unstretch(rows_.margins[col], &value_(0, at), expected_.data(), count, residual_.data());
+      kernels().unstretch(rows_.margins[col], &value_(0, at), expected_.data(), count,
+                          residual_.data());
       write(residual_.data(), out_.residual);
       if (out_.worst != nullptr) worst.add(rows_.residual_margins[col], residual_.data());
     }
@@ -192,11 +209,14 @@ class Placer {
   double as_if_complete(double squared, const Gaps& gaps) const {
     if (gaps.columns.empty()) return std::sqrt(squared);
     const double all = static_cast<double>(rows_.points.cols()) - 0.5;
-    return std::sqrt(squared) + std::sqrt(all) - std::sqrt(all - static_cast<double>(gaps.columns.size()));
+    return std::sqrt(squared) + std::sqrt(all) -
+           std::sqrt(all - static_cast<double>(gaps.columns.size()));
   }
 
   // From 0, or -1 if it is not known.
-  int level(Eigen::Index i) const { return rows_.levels == nullptr ? 0 : std::max(rows_.levels[first_ + i], 0) - 1; }
+  int level(Eigen::Index i) const {
+    return rows_.levels == nullptr ? 0 : std::max(rows_.levels[first_ + i], 0) - 1;
+  }
 
   const Ellipsoid& ellipsoid_;
   const MatrixXd& products_;  // centres' * precision * centres
@@ -220,11 +240,13 @@ void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placem
   const MatrixXd pulled = map(ellipsoid.precision).lazyProduct(map(ellipsoid.centres));
   const MatrixXd products = map(ellipsoid.centres).transpose().lazyProduct(pulled);
   const Index cols = rows.points.cols();
-  const auto cycles = static_cast<double>(Placer::kRows * (40 + cols * (20 + cols + ellipsoid.centres.cols) / 2));
-  runner.run_ranges(ceil_div(rows.points.rows(), Placer::kRows), cycles, [&](Index begin, Index end) {
-    Placer placer(ellipsoid, products, rows, out);
-    for (Index run = begin; run < end; ++run) placer.place(run * Placer::kRows);
-  });
+  const auto cycles =
+      static_cast<double>(Placer::kRows * (40 + cols * (20 + cols + ellipsoid.centres.cols) / 2));
+  runner.run_ranges(ceil_div(rows.points.rows(), Placer::kRows), cycles,
+                    [&](Index begin, Index end) {
+                      Placer placer(ellipsoid, products, rows, out);
+                      for (Index run = begin; run < end; ++run) placer.place(run * Placer::kRows);
+                    });
 }
 
 Matrix unseen_covariance(const Ellipsoid& ellipsoid, const ScaledView& points, Runner& runner) {

@@ -205,13 +205,15 @@ void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, d
       const Index count = std::min(values.size(), points.rows() - first);
       WorstCells worst(count);
       for (Index col = 0; col < points.cols(); ++col) {
-        columns::kernels().rescale(points.raw.column(col) + first, count, points.origin[col], points.factor[col], values.data());
+        columns::kernels().rescale(points.raw.column(col) + first, count, points.origin[col],
+                                   points.factor[col], values.data());
         worst.add(margins[col], values.data());
       }
       worst.write_log_p(log_p + first);
     }
   };
-  runner.run_ranges(ceil_div(points.rows(), WorstCells::kRows), static_cast<double>(WorstCells::kRows * (40 + 10 * points.cols())), score_runs);
+  runner.run_ranges(ceil_div(points.rows(), WorstCells::kRows),
+                    static_cast<double>(WorstCells::kRows * (40 + 10 * points.cols())), score_runs);
 }
 
 }  // namespace oddpoint::screen

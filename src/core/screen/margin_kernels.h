@@ -21,8 +21,10 @@ ODDPOINT_TARGET inline void raise_to_scores(const Margin& margin, const double* 
     const Vec freedom = of_side(margin, value, &Side::freedom);
     const Vec square = freedom * (1 / kLog2E) * log2(1.0 + t * t / freedom);
     const auto is_there = abs(value) >= 0.0;
-    store_some(squares + i, count - i, max(load_some(squares + i, count - i, 0), is_there ? square : Vec{}));
-    store_some(cells + i, count - i, load_some(cells + i, count - i, 0) + (is_there ? splat(1) : Vec{}));
+    store_some(squares + i, count - i,
+               max(load_some(squares + i, count - i, 0), is_there ? square : Vec{}));
+    store_some(cells + i, count - i,
+               load_some(cells + i, count - i, 0) + (is_there ? splat(1) : Vec{}));
   }
 }
 
@@ -33,6 +35,7 @@ ODDPOINT_TARGET inline void unstretch(const Margin& margin, const double* values
   for (Index i = 0; i < count; i += kLanes) {
     const Vec both = widening(margin, load_some(values + i, count - i, 0)) *
                      widening(margin, load_some(expected + i, count - i, 0));
-    store_some(residuals + i, count - i, load_some(residuals + i, count - i, 0) * inverse_sqrt(both));
+    store_some(residuals + i, count - i,
+               load_some(residuals + i, count - i, 0) * inverse_sqrt(both));
   }
 }
