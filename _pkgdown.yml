@@ -15,6 +15,8 @@ reference:
       - simulate.oddpoint_parzen
   - title: More RANSAC
     contents: [ransac_methods, ransac_trends, ransac_custom, ransac_trials]
+  - title: Teaching
+    contents: [lesson, check_answer, mark_lessons, explore_lesson, lesson_data]
   - title: Data
     contents: [oddpoint_input, oddpoint_groups, oddpoint_limits, two_trends]
 

@@ -1,22 +1,28 @@
 #' Angle-based outlier detection
 #'
-#' From inside a cloud of points, the others lie in all directions. From
-#' outside, they all lie the same way. `abod()` measures this for each row as
-#' the angle-based outlier factor (ABOF): the variance of the distance-weighted
-#' angles to all pairs of other rows. A small ABOF marks an outlier, and the
-#' score is `-log(abof)`. [set_cutoff()] says how scores become flags. Rows that
-#' lie together can hide each other; [screen_outliers()] finds those too.
+#' Finds rows that lie outside the rest, with no parameter to choose, even in data
+#' with more columns than rows. From inside a cloud of points, the others lie in
+#' all directions. From outside, they all lie the same way. The *angle-based
+#' outlier factor* (ABOF) measures how much a row's angles vary.
+#'
+#' @section Reading the result:
+#' A small ABOF marks an outlier. The score is `-log(abof)`, so higher means odder.
+#' A row is flagged if its `p_value` is below 0.001; [set_cutoff()] changes that.
+#' [outlier_reasons()] names the odd columns, and `plot(fit, type = "angles")` shows
+#' the angles.
+#'
+#' Rows that lie together can hide each other. [screen_outliers()] finds those too.
 #'
 #' @section Definition:
-#' Seen from a row A, each other row B at a non-zero distance `r` has a vector `u`
-#' and a weight `w`. ABOF is the variance of the inner products of the `u` over
-#' all pairs of rows, each pair weighted by the product of its two `w`.
+#' Stand at a row A. Each other row B, at a distance `r`, gives an arrow `u` and a
+#' weight `w`. Take the inner product of the arrows for every pair of rows. ABOF is
+#' the variance of those products, in which a pair counts by its two weights multiplied.
 #'
 #' | `variant` | `u` | `w` | Agrees with |
 #' |---|---|---|---|
 #' | `"kriegel"` | `(B - A) / r^2` | `1 / r` | the 2008 paper, and ELKI |
 #' | `"unweighted"` | `(B - A) / r^2` | 1 | PyOD |
-#' | `"cosine"` | `(B - A) / r` | 1 | abodOutlier, up to its sample-variance factor |
+#' | `"cosine"` | `(B - A) / r` | 1 | abodOutlier without ties, up to a constant |
 #'
 #' Copies of A are left out. A variance of exactly 0 is reported at the level of
 #' rounding error, so every score is finite.
@@ -55,9 +61,8 @@
 #'   then those of the kernel's feature space.
 #' @param degree A whole number from 1 to 10, for the polynomial kernel.
 #' @param scale A logical. `TRUE` divides each column by a robust spread, so
-#'   units do not matter. That is the median absolute deviation of the values
-#'   that differ from the median, made smaller for a nearly constant column.
-#'   `FALSE` gives the textbook value.
+#'   units do not matter. The spread is like [mad()], but ignores values that tie
+#'   with the median. `FALSE` gives the textbook value.
 #' @param threads A whole number. `NULL` reads `options(oddpoint.threads)`, and
 #'   otherwise uses [parallelly::availableCores()]. It never changes a result.
 #' @param gamma A positive number, for the RBF kernel. `NULL` takes 1 over the
@@ -99,8 +104,8 @@ abod.default <- function(
   gamma = NULL,
   sample_size = 500,
   distribute = FALSE,
-  by = NULL,
-  ...
+  ...,
+  by = NULL
 ) {
   check_no_dots(...)
   model <- list(

@@ -70,24 +70,39 @@ check_choice <- function(value, name, choices) {
   if (is.na(found)) with_context(rlang::arg_match0(value, choices, name)) else choices[found]
 }
 
-# Unlike rlang::check_dots_empty(), this suggests the argument that was meant.
+# The lessons' symbols, and the arguments that they stand for.
+lesson_symbols <- c(
+  h = "bandwidth",
+  bw = "bandwidth",
+  t = "density",
+  n = "sample_size",
+  k = "max_trials",
+  e = "outlier_fraction"
+)
+
+# Unlike rlang::check_dots_empty(), this names the argument that was meant.
 check_no_dots <- function(...) {
-  if (...length() == 0) {
+  # R takes `k` for `keep_trials`, so a symbol may not have reached the dots.
+  typed <- names(sys.call(sys.parent()))
+  if (...length() == 0 && !any(typed %in% names(lesson_symbols))) {
     return(invisible())
   }
-  given <- setdiff(...names(), c("", NA))
-  if (length(given) == 0) {
-    abort("There are too many unnamed arguments.")
-  }
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  symbols <- lesson_symbols[lesson_symbols %in% known & !names(lesson_symbols) %in% known]
+  given <- c(intersect(typed, names(symbols)), setdiff(...names(), c("", NA)))
+  if (length(given) == 0) {
+    return(if (...length() > 0) abort("There are too many unnamed arguments."))
+  }
   distance <- utils::adist(given[1], known)
+  meant <- c(
+    symbols[names(symbols) == given[1]],
+    known[distance == min(distance) & distance <= min(2, nchar(given[1]) / 2)]
+  )
   abort(
     "There is no argument ",
     ticked(given[1]),
     ".",
-    hint = if (min(distance) <= 2) {
-      paste0("Did you mean ", ticked(known[which.min(distance)]), "?")
-    }
+    hint = if (length(meant) > 0) paste0("Did you mean ", ticked(meant[1]), "?")
   )
 }
 

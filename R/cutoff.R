@@ -10,14 +10,16 @@
 #' [abod()], [parzen()] and [screen_outliers()] flag a row when it is below
 #' 0.001, so about 1 clean row in 1,000 is flagged by chance.
 #'
-#' The p-value is the share of the rows that score as high, or the value of a
-#' curve fitted to the upper tail if that is lower. The curve is a generalised
-#' Pareto tail for the top fifth of the distinct scores. It is fitted to the
-#' lowest 73% of them first, and refitted with every row that it finds
-#' plausible until no more come. So outliers beyond a gap cannot fatten it.
-#' `plot(fit, type = "tail")` shows it. Small p-values are rough: the true
-#' chance at 0.001 can be several times higher, and far higher in a few dozen
-#' rows of skewed data.
+#' For most rows, the p-value is simply the share of the rows that score as high.
+#' That cannot work for the highest scores, which may be the outliers themselves.
+#' So a curve is fitted to the way in which high scores thin out, and it gives
+#' their p-values. `plot(fit, type = "tail")` shows it.
+#'
+#' The curve is a generalised Pareto tail for the top fifth of the distinct scores.
+#' It starts from the lowest 73% of them, and takes in higher ones as long as they
+#' are plausible. So outliers beyond a gap cannot change it. Small p-values are
+#' rough: the true chance at 0.001 can be several times higher, and far higher in a
+#' few dozen rows of skewed data.
 #'
 #' For [ransac()], the p-value comes from the noise that the fit found, and the
 #' default cutoff is its threshold.

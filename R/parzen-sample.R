@@ -19,7 +19,8 @@ gains_from_sample <- function(x) nrow(x) > exact_rows && ncol(x) > max_grid_cols
 density_sample <- function(model, threads) {
   if (model$kernel != "gaussian" || model$power != 2) {
     inform(
-      "Only the Gaussian kernel with the Euclidean or Mahalanobis metric is sampled. This is the full sum."
+      "Only the Gaussian kernel with the Euclidean or Mahalanobis metric is sampled. ",
+      "This is the full sum."
     )
     return(NULL)
   }

@@ -1,15 +1,24 @@
 #' Outliers by Parzen kernel density
 #'
-#' Puts a small bump on every row and adds the bumps up. Rows where that sum is
-#' low are outliers, and the score is `-log(density)`. Each row is judged
-#' against the *other* rows, since its own bump would hide how alone it is.
-#' [set_cutoff()] says how scores become flags. Rows that lie together can hide
-#' each other; [screen_outliers()] finds those too.
+#' Finds rows that lie where few others do, in data of any shape. It puts a small
+#' bump on every row and adds the bumps up. That sum estimates the density, and
+#' rows with a low one are outliers.
 #'
-#' @section Definition:
+#' @section Reading the result:
+#' Print the fit to see how many rows are flagged, and `plot()` it to see where they
+#' lie. The score is `-log(density)`, so higher means odder. A row is flagged if its
+#' `p_value` is below 0.001; [set_cutoff()] changes that. Each row is judged by the
+#' *other* rows, since its own bump would hide how alone it is.
+#'
+#' Rows that lie together can hide each other. [screen_outliers()] finds those too.
+#'
+#' @section Kernels:
+#' With `n` rows `x_i`, the density at a point `x` is
 #' \deqn{f(x) = \frac{1}{n V(h)} \sum_i K\left(\frac{\rho(x, x_i)}{h}\right)}{
 #' f(x) = sum_i K(rho(x, x_i) / h) / (n V(h))}
-#' where `rho` is the metric and `V(h)` makes the estimate integrate to 1.
+#' The *kernel* `K` is the bump's shape, and the *bandwidth* `h` its width. The
+#' *metric* `rho` measures distance, and `V(h)` makes the total come to 1. So the
+#' table leaves out each kernel's constant. `u` is a distance divided by `h`.
 #'
 #' | `kernel` | `K(u)` |
 #' |---|---|
@@ -22,24 +31,27 @@
 #' | `"triweight"` | `(1 - u^2)^3` |
 #' | `"cosine"` | `cos(pi u / 2)` |
 #'
-#' The last six are 0 from `u = 1` on, so for them `h` is the **radius of the
-#' support**. [stats::density()] uses the kernel's standard deviation instead.
-#' Where they give a density of 0, the score stays finite: it lies above all
-#' others, and grows with the distance to the nearest row.
+#' The last six are 0 from `u = 1` on, so for them `h` is the bump's **radius**.
+#' [stats::density()] uses the kernel's standard deviation instead, and calls our
+#' `"cosine"` `"optcosine"`. Where these kernels give a density of 0, the score
+#' stays finite, and grows with the distance to the nearest row.
 #'
-#' @section Bandwidth rules:
-#' Every rule gives one bandwidth per column in that column's units, sized for
-#' the kernel and the dimension. Rows beyond 10 robust spreads do not widen it.
+#' @section Choosing the bandwidth:
+#' A narrow bump follows every accident of the sample, and a wide one blurs its
+#' shape. Give a number in the data's units, or name a rule. A rule gives each of
+#' the `d` columns its own bandwidth, and far outliers do not widen it.
 #'
-#' * `"auto"` is for finding outliers. It is a robust spread times the larger of
-#'   the normal-reference factor and half the median distance to the neighbour a
-#'   tenth of the way through the data.
-#' * `"scott"` is the standard deviation times `n^(-1 / (d + 4))`, and
-#'   `"silverman"` is that times `(4 / (d + 2))^(1 / (d + 4))`.
-#' * `"sj"` is [stats::bw.SJ()] for each column, adjusted for the dimension. It
-#'   ignores the sizes of `weights` that are not counts.
-#' * `"cv"` is the multiple of `"scott"` with the best leave-one-out likelihood,
-#'   found on at most 4,000 rows.
+#' * `"auto"` is for finding outliers. It is wide enough that a typical row has
+#'   about a tenth of the data within two bandwidths. In up to three columns it is
+#'   usually close to `"silverman"`, and narrower where the data forms tight clusters.
+#' * `"scott"` is the standard deviation times `n^(-1 / (d + 4))`. It suits data
+#'   that is roughly normal.
+#' * `"silverman"` is that times `(4 / (d + 2))^(1 / (d + 4))`. It is not
+#'   [stats::bw.nrd0()], which is Silverman's narrower rule of thumb.
+#' * `"sj"` is [stats::bw.SJ()] for each column, adjusted for the number of
+#'   columns. Use it to draw a density. It ignores `weights` that are not counts.
+#' * `"cv"` is the multiple of `"scott"` that makes the rows most likely, each
+#'   judged by the others. It looks at up to 4,000 rows.
 #'
 #' @section Categories:
 #' A factor or text column that a formula names enters through a product kernel:
@@ -48,7 +60,7 @@
 #' This needs the Gaussian kernel and the Euclidean metric.
 #'
 #' @section Cost:
-#' For `n` rows and `d` columns, memory grows as `n d` and the full sum takes
+#' Memory grows as `n d` and the full sum takes
 #' `n^2 d` time. With a `tolerance`, the Gaussian kernel in 1 to 3 dimensions
 #' takes time close to linear in `n`. Elsewhere a tree skips the rows that are
 #' too far away to matter, so time follows the number of pairs within reach and
@@ -64,7 +76,7 @@
 #' @param bandwidth A positive number, a numeric vector with one per column, a
 #'   matrix `H` (the Gaussian kernel's covariance, as in the ks package), or a
 #'   rule's name. Numbers are in the data's own units.
-#' @param kernel A string; see Definition.
+#' @param kernel A string; see Kernels.
 #' @param metric A string: `"euclidean"`, `"manhattan"`, `"maximum"`,
 #'   `"minkowski"`, or `"mahalanobis"`. The last measures distance, and so a
 #'   numeric `bandwidth`, by the data's covariance.
@@ -110,9 +122,9 @@ parzen.default <- function(
   threads = NULL,
   p = 2,
   distribute = FALSE,
+  ...,
   by = NULL,
-  method = c("sum", "sample"),
-  ...
+  method = c("sum", "sample")
 ) {
   check_no_dots(...)
   model <- list(

@@ -68,8 +68,8 @@ ransac_custom <- function(
   max_trials = 10000,
   outlier_fraction = NULL,
   probability = 0.9999,
-  noise = c("auto", "normal"),
-  ...
+  ...,
+  noise = c("auto", "normal")
 ) {
   check_no_dots(...)
   if (missing(fit) || !is.function(fit)) {

@@ -76,8 +76,8 @@ trend_settings <- function(
   sample_size = NULL,
   max_trials = NULL,
   probability = 0.9999,
-  noise = noise_kinds,
-  ...
+  ...,
+  noise = noise_kinds
 ) {
   check_no_dots(...)
   ransac_settings(threshold, sample_size, max_trials, probability = probability, noise = noise)

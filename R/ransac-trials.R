@@ -7,13 +7,15 @@
 #' @param sample_size A numeric vector of whole numbers: *n*.
 #' @param outlier_fraction A numeric vector of values from 0 to below 1: *e*.
 #' @param probability A numeric vector of values between 0 and 1: *p*.
+#' @param ... Must be empty.
 #' @return A double vector, since the answer can exceed R's integers. The
 #'   arguments are recycled.
 #' @examples
 #' ransac_trials(2, 0.5)
 #' outer(c(2, 4, 8), c(0.1, 0.3, 0.5), ransac_trials)
 #' @export
-ransac_trials <- function(sample_size, outlier_fraction, probability = 0.99) {
+ransac_trials <- function(sample_size, outlier_fraction, probability = 0.99, ...) {
+  check_no_dots(...)
   arguments <- list(
     check_numbers(sample_size, "sample_size", 1, open = c(FALSE, TRUE), whole = TRUE),
     1 - check_numbers(outlier_fraction, "outlier_fraction", 0, 1, open = c(FALSE, TRUE)),

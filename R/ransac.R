@@ -5,6 +5,13 @@
 #' that most rows agree with, and refits those rows by least squares. Use it like
 #' [lm()], or give it `x` and `y`.
 #'
+#' @section Reading the result:
+#' The coefficients are those of least squares on the *inliers*, the rows that agree
+#' with the fit. `plot()` shows the fit, the band within which rows agree, and least
+#' squares on all rows for comparison. [outlier_rows()] lists the rows outside the
+#' band, and `summary()` gives standard errors. The sections below are details that
+#' you can skip at first.
+#'
 #' @section The model:
 #' Each residual is either *noise* or an *outlier*. Noise is a bell around the
 #' fit. Outliers are a *background* that is at least three times broader. Every
@@ -50,8 +57,8 @@
 #' `max_trials`, they follow [set.seed()].
 #'
 #' Large data is searched on about a thousand rows, and the winner is settled on
-#' all of them. For `n` rows and `p` coefficients, that takes `n p^2` time and
-#' `n p` memory.
+#' all of them. The time grows with the rows, and with the square of the number of
+#' coefficients.
 #'
 #' @section The textbook algorithm:
 #' `refine = FALSE` does five steps and nothing else: draw a sample, fit it, count
@@ -130,9 +137,9 @@ ransac <- function(
   threads = NULL,
   x = NULL,
   y = NULL,
+  ...,
   refine = TRUE,
-  noise = c("auto", "normal"),
-  ...
+  noise = c("auto", "normal")
 ) {
   check_no_dots(...)
   settings <- ransac_settings(

@@ -16,7 +16,7 @@ max_ellipsoid_cols <- 500
 ellipsoid_sample_size <- function(d) max(2000, 10 * d)
 
 # Concentration steps end when the volume changes by less than this share for every
-# four columns. With gaps they are also EM steps, which can take this many to find an exact relation.
+# four columns. With gaps they are also EM steps, and an exact relation can need this many.
 settled_volume <- 0.02
 max_concentration_steps <- 40
 

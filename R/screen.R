@@ -87,7 +87,7 @@
 #'
 #' airquality |> screen_outliers(Ozone ~ Wind + Temp)
 #' @export
-screen_outliers <- function(x, data = NULL, threads = NULL, by = NULL, distribute = FALSE, ...) {
+screen_outliers <- function(x, data = NULL, threads = NULL, ..., by = NULL, distribute = FALSE) {
   check_no_dots(...)
   check_flag(distribute, "distribute")
   input <- if (inherits(x, "formula")) {

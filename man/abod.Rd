@@ -20,8 +20,8 @@ abod(x, ...)
   gamma = NULL,
   sample_size = 500,
   distribute = FALSE,
-  by = NULL,
-  ...
+  ...,
+  by = NULL
 )
 
 \method{abod}{formula}(x, data = NULL, ..., by = NULL)
@@ -47,9 +47,8 @@ then those of the kernel's feature space.}
 \item{degree}{A whole number from 1 to 10, for the polynomial kernel.}
 
 \item{scale}{A logical. \code{TRUE} divides each column by a robust spread, so
-units do not matter. That is the median absolute deviation of the values
-that differ from the median, made smaller for a nearly constant column.
-\code{FALSE} gives the textbook value.}
+units do not matter. The spread is like \code{\link[=mad]{mad()}}, but ignores values that tie
+with the median. \code{FALSE} gives the textbook value.}
 
 \item{threads}{A whole number. \code{NULL} reads \code{options(oddpoint.threads)}, and
 otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. It never changes a result.}
@@ -72,22 +71,30 @@ A list of class \code{c("oddpoint_abod", "oddpoint")}. See
 \link{oddpoint_results} for what it answers; its table has the column \code{abof}.
 }
 \description{
-From inside a cloud of points, the others lie in all directions. From
-outside, they all lie the same way. \code{abod()} measures this for each row as
-the angle-based outlier factor (ABOF): the variance of the distance-weighted
-angles to all pairs of other rows. A small ABOF marks an outlier, and the
-score is \code{-log(abof)}. \code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags. Rows that
-lie together can hide each other; \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
+Finds rows that lie outside the rest, with no parameter to choose, even in data
+with more columns than rows. From inside a cloud of points, the others lie in
+all directions. From outside, they all lie the same way. The \emph{angle-based
+outlier factor} (ABOF) measures how much a row's angles vary.
 }
+\section{Reading the result}{
+
+A small ABOF marks an outlier. The score is \code{-log(abof)}, so higher means odder.
+A row is flagged if its \code{p_value} is below 0.001; \code{\link[=set_cutoff]{set_cutoff()}} changes that.
+\code{\link[=outlier_reasons]{outlier_reasons()}} names the odd columns, and \code{plot(fit, type = "angles")} shows
+the angles.
+
+Rows that lie together can hide each other. \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
+}
+
 \section{Definition}{
 
-Seen from a row A, each other row B at a non-zero distance \code{r} has a vector \code{u}
-and a weight \code{w}. ABOF is the variance of the inner products of the \code{u} over
-all pairs of rows, each pair weighted by the product of its two \code{w}.\tabular{llll}{
+Stand at a row A. Each other row B, at a distance \code{r}, gives an arrow \code{u} and a
+weight \code{w}. Take the inner product of the arrows for every pair of rows. ABOF is
+the variance of those products, in which a pair counts by its two weights multiplied.\tabular{llll}{
    \code{variant} \tab \code{u} \tab \code{w} \tab Agrees with \cr
    \code{"kriegel"} \tab \code{(B - A) / r^2} \tab \code{1 / r} \tab the 2008 paper, and ELKI \cr
    \code{"unweighted"} \tab \code{(B - A) / r^2} \tab 1 \tab PyOD \cr
-   \code{"cosine"} \tab \code{(B - A) / r} \tab 1 \tab abodOutlier, up to its sample-variance factor \cr
+   \code{"cosine"} \tab \code{(B - A) / r} \tab 1 \tab abodOutlier without ties, up to a constant \cr
 }
 
 

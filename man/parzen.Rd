@@ -18,9 +18,9 @@ parzen(x, ...)
   threads = NULL,
   p = 2,
   distribute = FALSE,
+  ...,
   by = NULL,
-  method = c("sum", "sample"),
-  ...
+  method = c("sum", "sample")
 )
 
 \method{parzen}{formula}(x, data = NULL, ..., weights = NULL, by = NULL)
@@ -35,7 +35,7 @@ such as \code{~ a + b}. See \link{oddpoint_input}.}
 matrix \code{H} (the Gaussian kernel's covariance, as in the ks package), or a
 rule's name. Numbers are in the data's own units.}
 
-\item{kernel}{A string; see Definition.}
+\item{kernel}{A string; see Kernels.}
 
 \item{metric}{A string: \code{"euclidean"}, \code{"manhattan"}, \code{"maximum"},
 \code{"minkowski"}, or \code{"mahalanobis"}. The last measures distance, and so a
@@ -70,17 +70,28 @@ in \verb{$bandwidth}. See \link{oddpoint_results} for what it answers; its table
 the column \code{log_density}.
 }
 \description{
-Puts a small bump on every row and adds the bumps up. Rows where that sum is
-low are outliers, and the score is \code{-log(density)}. Each row is judged
-against the \emph{other} rows, since its own bump would hide how alone it is.
-\code{\link[=set_cutoff]{set_cutoff()}} says how scores become flags. Rows that lie together can hide
-each other; \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
+Finds rows that lie where few others do, in data of any shape. It puts a small
+bump on every row and adds the bumps up. That sum estimates the density, and
+rows with a low one are outliers.
 }
-\section{Definition}{
+\section{Reading the result}{
 
+Print the fit to see how many rows are flagged, and \code{plot()} it to see where they
+lie. The score is \code{-log(density)}, so higher means odder. A row is flagged if its
+\code{p_value} is below 0.001; \code{\link[=set_cutoff]{set_cutoff()}} changes that. Each row is judged by the
+\emph{other} rows, since its own bump would hide how alone it is.
+
+Rows that lie together can hide each other. \code{\link[=screen_outliers]{screen_outliers()}} finds those too.
+}
+
+\section{Kernels}{
+
+With \code{n} rows \code{x_i}, the density at a point \code{x} is
 \deqn{f(x) = \frac{1}{n V(h)} \sum_i K\left(\frac{\rho(x, x_i)}{h}\right)}{
 f(x) = sum_i K(rho(x, x_i) / h) / (n V(h))}
-where \code{rho} is the metric and \code{V(h)} makes the estimate integrate to 1.\tabular{ll}{
+The \emph{kernel} \code{K} is the bump's shape, and the \emph{bandwidth} \code{h} its width. The
+\emph{metric} \code{rho} measures distance, and \code{V(h)} makes the total come to 1. So the
+table leaves out each kernel's constant. \code{u} is a distance divided by \code{h}.\tabular{ll}{
    \code{kernel} \tab \code{K(u)} \cr
    \code{"gaussian"} \tab \code{exp(-u^2 / 2)} \cr
    \code{"exponential"} \tab \code{exp(-u)} \cr
@@ -93,26 +104,29 @@ where \code{rho} is the metric and \code{V(h)} makes the estimate integrate to 1
 }
 
 
-The last six are 0 from \code{u = 1} on, so for them \code{h} is the \strong{radius of the
-support}. \code{\link[stats:density]{stats::density()}} uses the kernel's standard deviation instead.
-Where they give a density of 0, the score stays finite: it lies above all
-others, and grows with the distance to the nearest row.
+The last six are 0 from \code{u = 1} on, so for them \code{h} is the bump's \strong{radius}.
+\code{\link[stats:density]{stats::density()}} uses the kernel's standard deviation instead, and calls our
+\code{"cosine"} \code{"optcosine"}. Where these kernels give a density of 0, the score
+stays finite, and grows with the distance to the nearest row.
 }
 
-\section{Bandwidth rules}{
+\section{Choosing the bandwidth}{
 
-Every rule gives one bandwidth per column in that column's units, sized for
-the kernel and the dimension. Rows beyond 10 robust spreads do not widen it.
+A narrow bump follows every accident of the sample, and a wide one blurs its
+shape. Give a number in the data's units, or name a rule. A rule gives each of
+the \code{d} columns its own bandwidth, and far outliers do not widen it.
 \itemize{
-\item \code{"auto"} is for finding outliers. It is a robust spread times the larger of
-the normal-reference factor and half the median distance to the neighbour a
-tenth of the way through the data.
-\item \code{"scott"} is the standard deviation times \code{n^(-1 / (d + 4))}, and
-\code{"silverman"} is that times \code{(4 / (d + 2))^(1 / (d + 4))}.
-\item \code{"sj"} is \code{\link[stats:bandwidth]{stats::bw.SJ()}} for each column, adjusted for the dimension. It
-ignores the sizes of \code{weights} that are not counts.
-\item \code{"cv"} is the multiple of \code{"scott"} with the best leave-one-out likelihood,
-found on at most 4,000 rows.
+\item \code{"auto"} is for finding outliers. It is wide enough that a typical row has
+about a tenth of the data within two bandwidths. In up to three columns it is
+usually close to \code{"silverman"}, and narrower where the data forms tight clusters.
+\item \code{"scott"} is the standard deviation times \code{n^(-1 / (d + 4))}. It suits data
+that is roughly normal.
+\item \code{"silverman"} is that times \code{(4 / (d + 2))^(1 / (d + 4))}. It is not
+\code{\link[stats:bandwidth]{stats::bw.nrd0()}}, which is Silverman's narrower rule of thumb.
+\item \code{"sj"} is \code{\link[stats:bandwidth]{stats::bw.SJ()}} for each column, adjusted for the number of
+columns. Use it to draw a density. It ignores \code{weights} that are not counts.
+\item \code{"cv"} is the multiple of \code{"scott"} that makes the rows most likely, each
+judged by the others. It looks at up to 4,000 rows.
 }
 }
 
@@ -126,7 +140,7 @@ This needs the Gaussian kernel and the Euclidean metric.
 
 \section{Cost}{
 
-For \code{n} rows and \code{d} columns, memory grows as \verb{n d} and the full sum takes
+Memory grows as \verb{n d} and the full sum takes
 \verb{n^2 d} time. With a \code{tolerance}, the Gaussian kernel in 1 to 3 dimensions
 takes time close to linear in \code{n}. Elsewhere a tree skips the rows that are
 too far away to matter, so time follows the number of pairs within reach and

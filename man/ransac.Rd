@@ -19,9 +19,9 @@ ransac(
   threads = NULL,
   x = NULL,
   y = NULL,
+  ...,
   refine = TRUE,
-  noise = c("auto", "normal"),
-  ...
+  noise = c("auto", "normal")
 )
 }
 \arguments{
@@ -70,13 +70,13 @@ added.}
 
 \item{y}{A numeric vector: the response.}
 
+\item{...}{Must be empty.}
+
 \item{refine}{A logical. \code{FALSE} runs the textbook algorithm, which needs a
 \code{threshold}.}
 
 \item{noise}{A string. \code{"auto"} learns the shape of the noise. \code{"normal"} keeps
 it symmetric, with light tails and one scale. A \code{threshold} replaces both.}
-
-\item{...}{Must be empty.}
 }
 \value{
 A list of class \code{c("oddpoint_ransac", "oddpoint")}. See
@@ -89,6 +89,15 @@ when they are the majority. It fits many small random samples, keeps the fit
 that most rows agree with, and refits those rows by least squares. Use it like
 \code{\link[=lm]{lm()}}, or give it \code{x} and \code{y}.
 }
+\section{Reading the result}{
+
+The coefficients are those of least squares on the \emph{inliers}, the rows that agree
+with the fit. \code{plot()} shows the fit, the band within which rows agree, and least
+squares on all rows for comparison. \code{\link[=outlier_rows]{outlier_rows()}} lists the rows outside the
+band, and \code{summary()} gives standard errors. The sections below are details that
+you can skip at first.
+}
+
 \section{The model}{
 
 Each residual is either \emph{noise} or an \emph{outlier}. Noise is a bell around the
@@ -139,8 +148,8 @@ and nor does the order of up to 32,768 rows. If you give \code{threshold} or
 \code{max_trials}, they follow \code{\link[=set.seed]{set.seed()}}.
 
 Large data is searched on about a thousand rows, and the winner is settled on
-all of them. For \code{n} rows and \code{p} coefficients, that takes \verb{n p^2} time and
-\verb{n p} memory.
+all of them. The time grows with the rows, and with the square of the number of
+coefficients.
 }
 
 \section{The textbook algorithm}{

@@ -13,8 +13,8 @@ ransac_custom(
   max_trials = 10000,
   outlier_fraction = NULL,
   probability = 0.9999,
-  noise = c("auto", "normal"),
-  ...
+  ...,
+  noise = c("auto", "normal")
 )
 }
 \arguments{
@@ -41,10 +41,10 @@ unless \code{refine = FALSE}.}
 \item{probability}{A number between 0 and 1: the wanted chance of drawing at
 least one sample without outliers (\emph{p}).}
 
+\item{...}{Must be empty.}
+
 \item{noise}{A string. \code{"auto"} learns the shape of the noise. \code{"normal"} keeps
 it symmetric, with light tails and one scale. A \code{threshold} replaces both.}
-
-\item{...}{Must be empty.}
 }
 \value{
 A list of class \code{c("oddpoint_custom", "oddpoint")}, with your model of

@@ -4,7 +4,7 @@
 \alias{ransac_trials}
 \title{How many trials RANSAC needs}
 \usage{
-ransac_trials(sample_size, outlier_fraction, probability = 0.99)
+ransac_trials(sample_size, outlier_fraction, probability = 0.99, ...)
 }
 \arguments{
 \item{sample_size}{A numeric vector of whole numbers: \emph{n}.}
@@ -12,6 +12,8 @@ ransac_trials(sample_size, outlier_fraction, probability = 0.99)
 \item{outlier_fraction}{A numeric vector of values from 0 to below 1: \emph{e}.}
 
 \item{probability}{A numeric vector of values between 0 and 1: \emph{p}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A double vector, since the answer can exceed R's integers. The

@@ -8,9 +8,9 @@ screen_outliers(
   x,
   data = NULL,
   threads = NULL,
+  ...,
   by = NULL,
-  distribute = FALSE,
-  ...
+  distribute = FALSE
 )
 }
 \arguments{
@@ -22,13 +22,13 @@ screen_outliers(
 \item{threads}{A whole number. \code{NULL} reads \code{options(oddpoint.threads)}, and
 otherwise uses \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. It never changes a result.}
 
+\item{...}{Must be empty.}
+
 \item{by}{A character vector that names grouping columns, or \code{NULL}. Each row
 is then judged within its group; see \link{oddpoint_groups}.}
 
 \item{distribute}{A logical. \code{TRUE} splits the rows over the workers of the
 current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-data")}.}
-
-\item{...}{Must be empty.}
 }
 \value{
 A list of class \code{c("oddpoint_screen", "oddpoint")}; see
