@@ -10,9 +10,12 @@ resolve_threads <- function(threads) {
   if (!is.null(option)) {
     return(check_count(option, "options(oddpoint.threads)"))
   }
-  # Counting the cores takes longer than a small fit.
-  context <- c(Sys.getpid(), getOption("mc.cores"))
-  if (!identical(session$context, context)) {
+  # Counting the cores takes longer than a small fit, so the count is kept until an option
+  # that affects it changes. The user's own counting function is asked every time.
+  names <- names(.Options)
+  names <- c("mc.cores", names[startsWith(names, "parallelly.")])
+  context <- list(Sys.getpid(), names, lapply(names, getOption))
+  if (!identical(session$context, context) || "parallelly.availableCores.custom" %in% names) {
     session$cores <- as.double(parallelly::availableCores())
     session$context <- context
   }
@@ -89,7 +92,7 @@ run_shares <- function(core, job, threads, label, distribute) {
   # reports no limit of its own.
   parts <- min(future::nbrOfWorkers(), 100)
   with_context(
-    future::value(lapply(seq_len(parts), function(part) {
+    future::value(naming_size_limit(lapply(seq_len(parts), function(part) {
       # With `threads = NULL`, each worker counts the cores that it was given.
       future::future(
         quote(do.call(run, arguments)),
@@ -101,9 +104,21 @@ run_shares <- function(core, job, threads, label, distribute) {
           arguments = list(core, job, threads, label, part, parts, token)
         )
       )
-    })),
+    }))),
     "A worker failed, so no rows were scored"
   )
+}
+
+# Lifting the option does not lift a limit that the plan holds itself.
+naming_size_limit <- function(code) {
+  withCallingHandlers(code, error = function(error) {
+    if (grepl("future.globals.maxSize|maximum allowed size", conditionMessage(error))) {
+      abort(
+        "The data is larger than the future plan may send to a worker.",
+        hint = "Raise options(future.globals.maxSize) or `maxSizeOfObjects`, and call plan() again."
+      )
+    }
+  })
 }
 
 run_share <- function(core, job, threads, label, part, parts, token = NULL) {

@@ -5,9 +5,10 @@
 # `score` for each input row, and the `cutoff` above which a score is flagged.
 # A change to the stored form raises the version and adds a migration here.
 #
-# Version 1 needs none. Version 2 added only parts that may be absent: a RANSAC
-# fit without a `noise` or a `typical_weight` scores plain residuals, and a fit
-# without a `tail` has it worked out from its scores.
+# Version 1 is read as it is. A RANSAC fit without a `noise` or a `typical_weight`
+# scores plain residuals. A missing `frame` is rebuilt from the data, and a missing
+# `tail` from the scores. The `outcome` of an `x, y` fit is called `y` in version 1;
+# other packages take that name for the response of an lm.
 
 format_version <- 2L
 

@@ -5,6 +5,9 @@ model_frame <- function(formula, data, name = "data") {
   if (!is.null(data) && !is.environment(data)) {
     data <- plain_columns(data)
   }
+  if ("." %in% names(data) && "." %in% all.vars(formula)) {
+    abort("Column `.` cannot be told from the dot in the formula.", hint = "Rename it.")
+  }
   frame <- withCallingHandlers(
     stats::model.frame(formula, data, na.action = NULL),
     error = function(error) {

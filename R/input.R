@@ -32,7 +32,8 @@ as_table <- function(x, name) {
   }
   if (is.data.frame(x)) {
     # This also copies a data.table, which could later change in place.
-    return(if (identical(class(x), "data.frame")) x else as.data.frame(x))
+    table <- if (identical(class(x), "data.frame")) x else as.data.frame(x)
+    return(if (inherits(x, "tbl_df")) structure(table, was_tibble = TRUE) else table)
   }
   if (isS4(x) && inherits(x, "Matrix")) {
     x <- with_context(as.matrix(x), paste0("`", name, "` could not be made dense"))

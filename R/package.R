@@ -2,8 +2,9 @@
 #' @importFrom rlang %||%
 #' @useDynLib oddpoint, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
-#' @importFrom stats coef confint deviance df.residual fitted formula
-#' @importFrom stats model.matrix nobs predict residuals sigma simulate vcov
+#' @importFrom stats AIC anova BIC coef confint cooks.distance deviance df.residual drop1
+#' @importFrom stats extractAIC fitted formula hatvalues logLik model.frame model.matrix nobs
+#' @importFrom stats predict residuals rstandard rstudent sigma simulate terms update vcov weights
 #' @section Options:
 #' * `oddpoint.threads`: the number of threads when `threads = NULL`.
 #' * `oddpoint.progress`: whether long work shows a progress bar. The default is

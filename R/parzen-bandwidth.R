@@ -206,11 +206,11 @@ regular_covariance <- function(x, weights, fallback_sd) {
     )
   }
   covariance <- if (is.null(weights)) stats::cov(x) else stats::cov.wt(x, weights)$cov
-  if (!all(is.finite(covariance))) {
+  constant <- which(diag(covariance) == 0)
+  diag(covariance)[constant] <- fallback_sd[constant]^2
+  if (!all(is.finite(covariance)) || min(diag(covariance)) < .Machine$double.xmin) {
     abort("The covariance of `x` is out of range.", hint = "Rescale its columns.")
   }
-  constant <- diag(covariance) == 0
-  diag(covariance)[constant] <- fallback_sd[constant]^2
   sd <- sqrt(diag(covariance))
   parts <- eigen(covariance / tcrossprod(sd), symmetric = TRUE)
   if (min(parts$values) < 1e-10) {

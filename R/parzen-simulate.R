@@ -9,6 +9,7 @@
 #'   is put back afterwards.
 #' @param ... Must be empty.
 #' @return A data frame with `nsim` rows and the fit's columns. Dates are numbers.
+#'   Its `"seed"` attribute is as for [stats::simulate()].
 #' @examples
 #' fit <- parzen(faithful, bandwidth = "sj")
 #' plot(simulate(fit, 500, seed = 1))
@@ -19,17 +20,21 @@ simulate.oddpoint_parzen <- function(object, nsim = 1, seed = NULL, ...) {
   if (inherits(object, "oddpoint_grouped")) {
     abort("A grouped fit has no single estimate.", hint = "Draw from one of its `$groups`.")
   }
-  x <- object$x
-  check_size(check_count(nsim, "nsim", 0), ncol(x), "nsim")
+  check_size(check_count(nsim, "nsim", 0), ncol(object$x), "nsim")
   if (!is.null(seed)) {
     check_count(seed, "seed", -.Machine$integer.max)
-    if (is.null(globalenv()$.Random.seed)) {
-      stats::runif(1)
-    }
-    state <- globalenv()$.Random.seed
-    on.exit(assign(".Random.seed", state, globalenv()))
-    set.seed(seed)
+    drawn <- with_seed(seed, draw_from_estimate(object, nsim))
+    return(structure(drawn, seed = structure(seed, kind = as.list(RNGkind()))))
   }
+  if (is.null(generator_state())) {
+    set.seed(NULL)
+  }
+  state <- generator_state()
+  structure(draw_from_estimate(object, nsim), seed = state)
+}
+
+draw_from_estimate <- function(object, nsim) {
+  x <- object$x
   geometry <- object$geometry
   rows <- sample.int(nrow(x), nsim, replace = TRUE, prob = object$weights)
   noise <- draw_kernel(nsim, object$kernel, object$power, ncol(x)) *

@@ -28,7 +28,7 @@ parzen_geometry <- function(model, levels = NULL) {
   dummies <- sum(lengths(levels))
   h <- c(rep_len(unname(h), d - dummies), rep(level_width, dummies))
   if (cpp_largest_magnitude(x) > 1e100 * min(h)) {
-    check_reach(x, column_summary(x)$range / h, "the `bandwidth`")
+    check_reach(x, column_summary(x, 1)$range / h, "the `bandwidth`")
   }
   # With one bandwidth the scaling is exact, so a row just one bandwidth away
   # stays on the edge of a compact kernel.

@@ -56,7 +56,7 @@ plot_angles <- function(fit, look) {
     }
     for (i in seq_along(rows)) {
       draw_frame(
-        list(),
+        look["next_panel"],
         c(0, 180),
         c(0, unlist(spectra)),
         xlab = "Angle between two other rows (degrees)",

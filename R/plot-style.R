@@ -21,6 +21,9 @@ draw_frame <- function(look, x, y, ...) {
   user <- look$user[setdiff(names(look$user), c("col", "pch", "cex", "bg", "lty", "lwd"))]
   arguments <- c(defaults[setdiff(names(defaults), names(user))], user)
   heading <- grepl("main$", names(arguments))
+  if (!is.null(look$next_panel)) {
+    look$next_panel()
+  }
   do.call(
     graphics::plot.default,
     c(list(x = NA, y = NA, type = "n"), arguments[!heading]),
@@ -30,7 +33,7 @@ draw_frame <- function(look, x, y, ...) {
     draw_axis(list(x, y)[[side]], side)
   }
   # The title sits above the legend, which sits above the data.
-  line <- max(graphics::par("mar")[3] - 1.7, 0.4)
+  line <- max(if (is.null(look$next_panel)) graphics::par("mar")[3] - 1.7, 0.4)
   do.call(graphics::title, c(arguments[heading], list(line = line)), quote = TRUE)
 }
 
@@ -59,22 +62,40 @@ finite_range <- function(x) {
   if (diff(ends) < 1e-12 * abs(ends[1])) ends + c(-1e-6, 1e-6) * abs(ends[1]) else ends
 }
 
-# Lays out several panels, with a shared title and legend above them.
+# Draws panels in a `layout` of rows and columns, under one title and legend. R cannot
+# report the user's own layout(), and so could not restore it. The panels therefore share one
+# figure of it, and each is placed by its margins.
 with_panels <- function(layout, look, title, draw) {
-  previous <- graphics::par(c("mfrow", "cex", "mex", "mar", "oma", "mgp"))
+  previous <- graphics::par(c("cex", "mar", "mgp"))
   on.exit(graphics::par(previous))
-  graphics::par(
-    mfrow = layout,
-    mar = c(3.6, 3.6, 1.8, 0.8),
-    oma = c(0, 0, 3.4, 0),
-    mgp = c(2.2, 0.7, 0)
-  )
-  graphics::par(cex = 0.85)
+  graphics::par(mar = rep(0, 4), mgp = c(2.2, 0.7, 0))
+  graphics::plot.new()
+  figure <- graphics::par("fin")
+  # Text shrinks until each panel is nine lines wide and high.
+  line <- min(0.85 * previous$cex * graphics::par("cin")[2], figure / (9 * rev(layout) + c(0, 3.4)))
+  graphics::par(cex = line / graphics::par("cin")[2])
+  cell <- (figure - c(0, 3.4 * line)) / rev(layout)
+  drawn <- 0
+  look$next_panel <- function() {
+    before <- c(drawn %% layout[2], drawn %/% layout[2])
+    after <- rev(layout) - before - 1
+    others <- c(after[2], before[1], before[2], after[1]) * cell[c(2, 1, 2, 1)]
+    graphics::par(mai = others + line * c(3.6, 3.6, 1.8 + 3.4, 0.8), new = TRUE)
+    drawn <<- drawn + 1
+  }
   main <- look$user[["main"]] %||% title
   look$user[["main"]] <- NULL
   keys <- draw(look)
-  graphics::title(main, outer = TRUE, line = 1.9, cex.main = 1.25)
-  do.call(draw_legend, c(keys, list(outer = TRUE)))
+  top <- 3.4 * line / figure[2]
+  graphics::text(
+    graphics::grconvertX(0.5, "nfc"),
+    graphics::grconvertY(1 - 0.3 * top, "nfc"),
+    main,
+    cex = 1.25,
+    font = 2,
+    xpd = NA
+  )
+  do.call(draw_legend, c(keys, list(height = 1 - top)))
 }
 
 panel_layout <- function(count) {
@@ -182,18 +203,19 @@ row_keys <- function(fit, look) {
   point_key(c("ordinary", "outlier"), style("col"), style("pch"))
 }
 
-# One line in the top margin, where it cannot cover any data.
-draw_legend <- function(..., outer = FALSE) {
+# One line in the top margin, where it cannot cover any data. Above several panels, it
+# sits at a `height` that is a share of the figure's.
+draw_legend <- function(..., height = NULL) {
   keys <- Filter(length, list(...))
   if (length(keys) == 0) {
     return(invisible())
   }
   field <- function(name) unlist(lapply(keys, function(key) rep_len(key[[name]], length(key$text))))
-  region <- if (outer) "nic" else "npc"
+  region <- if (is.null(height)) "npc" else "nfc"
   show <- function(cex, plot) {
     graphics::legend(
       graphics::grconvertX(0.5, region),
-      graphics::grconvertY(1, region),
+      graphics::grconvertY(height %||% 1, region),
       paste0(field("text"), "    "),
       col = field("col"),
       pch = field("pch"),
@@ -212,7 +234,7 @@ draw_legend <- function(..., outer = FALSE) {
     )
   }
   usr <- graphics::par("usr")
-  room <- if (outer) graphics::par("din")[1] else graphics::par("pin")[1]
+  room <- graphics::par(if (is.null(height)) "pin" else "fin")[1]
   needed <- show(0.85, FALSE)$rect$w / abs(usr[2] - usr[1]) * graphics::par("pin")[1]
   # In a very narrow panel it could not be read.
   if (room > 0.6 * needed) show(0.85 * min(1, room / needed), TRUE)

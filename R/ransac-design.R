@@ -16,6 +16,8 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
   terms <- attr(frame, "terms")
   rows <- nrow(frame)
   check_size(rows, ncol(frame), "data")
+  problem <- list(rows = rows, data = own_data(data, frame))
+  frame <- filled_in(frame, subset, na_action)
   variables <- used_variables(frame)
   columns <- .subset(frame, variables)
   kinds <- vapply(columns, column_kind, "")
@@ -23,10 +25,9 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
   if (!is.null(weights)) {
     weights <- check_weights(weights, rows)
   }
-  problem <- list(rows = rows, data = own_data(data, frame))
-
   problem <- c(problem, choose_rows(c(columns, list(weights)), frame, subset, na_action))
   frame <- take_rows(frame, problem$used)
+  problem$frame <- frame
   check_enough_rows(nrow(frame), 2, problem$data[intersect(names(problem$data), all.vars(terms))])
   levels <- factor_levels(.subset(frame, variables[is_category(kinds)]))
   for (name in names(levels)) {
@@ -80,6 +81,29 @@ check_regression_columns <- function(columns, kinds, expressions) {
       check_not_numbers(columns[[j]], names(columns)[j], may_be_levels = TRUE)
     }
   }
+}
+
+may_fill_in <- function(na_action) {
+  action <- with_context(match.fun(na_action), "`na.action` is not a function")
+  standard <- list(stats::na.omit, stats::na.exclude, stats::na.fail, stats::na.pass)
+  !any(vapply(standard, identical, NA, action))
+}
+
+# The frame after the user's own `na.action` has seen the rows in `subset`. A row that it
+# drops stays in place, without its response.
+filled_in <- function(frame, subset, na_action) {
+  if (!may_fill_in(na_action) || !anyNA(frame)) {
+    return(frame)
+  }
+  chosen <- if (is.null(subset)) seq_len(nrow(frame)) else unique(subset_rows(subset, frame))
+  filled <- with_context(match.fun(na_action)(take_rows(frame, chosen)), "`na.action` failed")
+  kept <- if (NROW(filled) == length(chosen)) chosen else match(rownames(filled), rownames(frame))
+  if (!is.data.frame(filled) || ncol(filled) != ncol(frame) || anyNA(kept)) {
+    abort("`na.action` must return its data frame, with the same columns and row names.")
+  }
+  frame[kept, ] <- filled
+  frame[setdiff(chosen, kept), 1] <- NA
+  frame
 }
 
 # A list of the `used` rows (NULL for all) and the `na.action` record that
@@ -215,7 +239,13 @@ xy_problem <- function(x, y, subset, weights, na_action) {
       "."
     )
   }
-  y <- as.vector(y)
+  y <- outcome <- as.vector(y)
+  if (may_fill_in(na_action) && (anyNA(y) || anyNA(input$values))) {
+    table <- data.frame(y, input$values, row.names = own_row_names(input$data))
+    table <- filled_in(table, subset, na_action)
+    y <- table[[1]]
+    input$values[] <- as.matrix(table[-1])
+  }
   check_coefficients(ncol(input$values) + 1, rows)
   if (!is.null(weights)) {
     weights <- check_weights(weights, rows)
@@ -228,7 +258,7 @@ xy_problem <- function(x, y, subset, weights, na_action) {
     list(
       rows = rows,
       data = input$data,
-      y = y,
+      outcome = outcome,
       recipe = input$recipe,
       blocks = list(NULL, x),
       names = c("(Intercept)", column_names(x)),

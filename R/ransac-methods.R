@@ -1,43 +1,32 @@
-#' Linear-model methods for a RANSAC fit
+#' Fitted values, residuals and predictions of a RANSAC fit
 #'
-#' A [ransac()] fit answers what an [lm()] fit does. `coef()`, `terms()` and
-#' `update()` work too.
+#' These methods cover every row of a [ransac()] fit, outliers included. `coef()`
+#' works too. For tests, intervals and diagnostics, which are those of least squares
+#' on the inliers, see [as_lm()].
 #'
-#' Standard errors, intervals and p-values are those of least squares on the
-#' inliers. They are **conditional on the inliers**: they leave out the
-#' uncertainty of choosing them, and so tend to be a little too narrow.
-#'
-#' @param object,x,formula A fit from [ransac()].
-#' @param newdata A data frame or matrix, or `NULL` for every input row. For a
+#' @param object,x A fit from [ransac()].
+#' @param newdata,data A data frame or matrix, or `NULL` for the fit's own rows. For a
 #'   score it must include the response, which is called `y` after `ransac(x, y)`.
-#' @param type A string: `"response"`, `"score"`, `"outlier"` or `"p_value"`.
+#' @param type A string. For `predict()`: `"response"`, `"score"`, `"outlier"` or
+#'   `"p_value"`. For `residuals()`: `"pearson"` and `"deviance"` multiply each residual
+#'   by the root of its weight, and the others do not.
 #' @param se.fit A logical: also return standard errors?
 #' @param interval A string: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level A number between 0 and 1.
 #' @param weights A numeric vector: the rows' weights, in a prediction interval or
 #'   a score. Without it, a score takes them from the columns that gave the fit
 #'   its weights if `newdata` has those, and else takes each row as typical.
-#' @param parm A character or numeric vector that picks coefficients.
-#' @param ... Must be empty for `predict()` and `summary()`; otherwise ignored.
+#' @param formula. A formula: the change to the model, as for [update()].
+#' @param ... For `update()`, the arguments to change. It must be empty for `predict()`,
+#'   `residuals()`, `model.matrix()` and `summary()`.
 #' @return The same types as for `lm`. `predict()` gives a vector, a matrix with
-#'   an `interval`, or a list with `se.fit`. `nobs()` counts all rows in the fit,
-#'   outliers included, while `df.residual()` and `sigma()` count the inliers.
+#'   an `interval`, or a list with `se.fit`. `update()` searches for the inliers afresh.
 #' @examples
 #' fit <- ransac(y ~ x, two_trends)
-#' confint(fit)
 #' predict(fit, data.frame(x = c(60, 90)), interval = "prediction")
 #' update(fit, threshold = 20)
 #' @name ransac_methods
 NULL
-
-# Among the used rows. These stay the same when set_cutoff() changes the flags.
-is_inlier <- function(fit) {
-  if (!is.null(fit[["consensus"]])) {
-    return(seq_along(fit$residuals) %in% fit$consensus)
-  }
-  inlier <- take_rows(fit$score, fit$used) <= fit$threshold
-  if (is.null(fit$weights)) inlier else inlier & fit$weights > 0
-}
 
 #' @export
 own_columns.oddpoint_ransac <- function(fit) {
@@ -71,48 +60,30 @@ settings.oddpoint_ransac <- function(fit) {
   c(
     list(nobs = stats::nobs(fit)),
     search_settings(fit, sum(is_inlier(fit))),
-    list(
-      sigma = stats::sigma(fit),
-      r.squared = r_squared(fit),
-      df.residual = stats::df.residual(fit)
-    )
+    inlier_summary(fit)[c("sigma", "r.squared", "df.residual")]
   )
 }
 
-inlier_weights <- function(fit) is_inlier(fit) * (fit$weights %||% 1)
-
-r_squared <- function(fit) {
-  weights <- inlier_weights(fit)
-  target <- fit$response - (fit[["offset"]] %||% 0)
-  centre <- if (is.null(fit$blocks[[1]])) stats::weighted.mean(target, weights) else 0
-  1 - stats::deviance(fit) / sum((weights * (target - centre)^2)[weights > 0])
-}
-
-coefficient_table <- function(fit) {
-  error <- sqrt(diag(stats::vcov(fit)))
-  t <- fit$coefficients / error
-  cbind(
-    Estimate = fit$coefficients,
-    "Std. Error" = error,
-    "t value" = t,
-    "Pr(>|t|)" = 2 * stats::pt(-abs(t), max(stats::df.residual(fit), 1))
+# The table keeps a row for each aliased coefficient. Rows that lie exactly on a line are
+# ordinary for RANSAC, so lm's warning about a perfect fit is left out.
+inlier_summary <- function(fit) {
+  summary <- suppressWarnings(summary(as_lm(fit)))
+  table <- summary$coefficients[match(fit$names, rownames(summary$coefficients)), , drop = FALSE]
+  list(
+    coefficients = `rownames<-`(table, fit$names),
+    sigma = summary$sigma,
+    df.residual = summary$df[2],
+    r.squared = summary$r.squared
   )
 }
 
 #' @rdname ransac_methods
 #' @export
 summary.oddpoint_ransac <- function(object, ...) {
-  summary <- NextMethod()
-  summary$coefficients <- coefficient_table(object)
-  summary[c("sigma", "df.residual", "r.squared")] <- list(
-    stats::sigma(object),
-    stats::df.residual(object),
-    r_squared(object)
-  )
-  summary
+  utils::modifyList(NextMethod(), inlier_summary(object))
 }
 
-as_lm_vector <- function(fit, values) {
+named_by_row <- function(fit, values) {
   check_fit(fit)
   names(values) <- row_labels(fit$data, fit$used %||% seq_len(fit$rows))
   stats::naresid(fit$na.action, values)
@@ -121,12 +92,24 @@ as_lm_vector <- function(fit, values) {
 #' @rdname ransac_methods
 #' @export
 fitted.oddpoint_ransac <- function(object, ...) {
-  as_lm_vector(object, object$response - object$residuals)
+  named_by_row(object, object$response - object$residuals)
 }
 
 #' @rdname ransac_methods
 #' @export
-residuals.oddpoint_ransac <- function(object, ...) as_lm_vector(object, object$residuals)
+residuals.oddpoint_ransac <- function(
+  object,
+  type = c("working", "response", "deviance", "pearson"),
+  ...
+) {
+  check_no_dots(...)
+  if (identical(type, "partial")) {
+    abort("Partial residuals are for the inliers alone.", hint = "Ask as_lm(fit) for them.")
+  }
+  type <- check_choice(type, "type", c("working", "response", "deviance", "pearson"))
+  weights <- if (type %in% c("deviance", "pearson")) object$weights
+  named_by_row(object, object$residuals * sqrt(weights %||% 1))
+}
 
 #' @rdname ransac_methods
 #' @export
@@ -134,69 +117,46 @@ nobs.oddpoint_ransac <- function(object, ...) length(object$residuals) - sum(obj
 
 #' @rdname ransac_methods
 #' @export
-df.residual.oddpoint_ransac <- function(object, ...) sum(is_inlier(object)) - object$rank
+formula.oddpoint_ransac <- function(x, ...) stats::formula(stats::terms(x))
 
 #' @rdname ransac_methods
 #' @export
-deviance.oddpoint_ransac <- function(object, ...) {
-  sum(((object$weights %||% 1) * object$residuals^2)[is_inlier(object)])
-}
+terms.oddpoint_ransac <- function(x, ...) x$terms %||% xy_terms(x, globalenv())
 
 #' @rdname ransac_methods
 #' @export
-sigma.oddpoint_ransac <- function(object, ...) {
-  freedom <- stats::df.residual(object)
-  if (freedom > 0) sqrt(stats::deviance(object) / freedom) else NaN
-}
-
-#' @rdname ransac_methods
-#' @export
-formula.oddpoint_ransac <- function(x, ...) {
-  if (!is.null(x$terms)) {
-    return(stats::formula(x$terms))
+update.oddpoint_ransac <- function(object, formula., ...) {
+  if (is.null(object$terms) && !missing(formula.)) {
+    object$call[c("x", "y")[c("x", "y") %in% names(object$call)]] <- NULL
+    object$call$data <- xy_table(object)
+    object$terms <- xy_terms(object, parent.frame())
   }
-  sum <- sum_of(lapply(term_labels(x), as.name))
-  stats::as.formula(call("~", as.name(response_name(x)), sum), globalenv())
+  call <- match.call()
+  call[1:2] <- list(stats::update.default, object)
+  eval(call, parent.frame())
 }
 
 #' @rdname ransac_methods
 #' @export
-model.matrix.oddpoint_ransac <- function(object, ...) {
-  x <- block_matrix(object$blocks, length(object$response))
-  dimnames(x) <- list(row_labels(object$data, object$used %||% seq_len(object$rows)), object$names)
+model.matrix.oddpoint_ransac <- function(object, data = NULL, ...) {
+  check_no_dots(...)
+  if (is.null(data)) {
+    x <- block_matrix(object$blocks, length(object$response))
+    labels <- row_labels(object$data, object$used %||% seq_len(object$rows))
+  } else {
+    x <- new_design(object, data)$x
+    labels <- row_labels(data, seq_len(nrow(x)))
+  }
+  dimnames(x) <- list(labels, object$names)
   structure(x, assign = object$assign, contrasts = object$recipe$contrasts)
 }
 
-#' @rdname ransac_methods
-#' @export
-vcov.oddpoint_ransac <- function(object, ...) {
-  # The root belongs to centred columns, which changes only the intercept's row.
-  root <- check_fit(object)$root
-  root[1, ] <- root[1, ] - drop(object$origin %*% root)
-  root[is.na(object$coefficients), ] <- NA
-  `dimnames<-`(tcrossprod(stats::sigma(object) * root), list(object$names, object$names))
+own_weights <- function(fit) {
+  if (!is.null(fit$weights)) restore_rows(fit$weights, fit$used, fit$rows)
 }
 
 recycled_weights <- function(weights, rows) {
   check_weights(if (length(weights) == 1) rep(weights, rows) else weights, rows)
-}
-
-t_multiple <- function(fit, level) {
-  level <- check_number(level, "level", 0, 1, open = c(TRUE, TRUE))
-  stats::qt((1 + level) / 2, max(stats::df.residual(fit), 1))
-}
-
-#' @rdname ransac_methods
-#' @export
-confint.oddpoint_ransac <- function(object, parm, level = 0.95, ...) {
-  margin <- t_multiple(object, level) * sqrt(diag(stats::vcov(object)))
-  limits <- cbind(object$coefficients - margin, object$coefficients + margin)
-  colnames(limits) <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3), "%")
-  if (missing(parm)) {
-    limits
-  } else {
-    with_context(limits[parm, , drop = FALSE], "`parm` must pick coefficients")
-  }
 }
 
 #' @rdname ransac_methods
@@ -221,6 +181,9 @@ predict.oddpoint_ransac <- function(
     return(columns[[type]])
   }
   design <- if (!is.null(newdata)) new_design(object, newdata)
+  if (!is.null(newdata) && anyNA(object$coefficients)) {
+    warn("A prediction from a rank-deficient fit may be misleading.")
+  }
   fitted <- if (is.null(newdata)) {
     own_columns(object)$fitted
   } else {
@@ -229,28 +192,12 @@ predict.oddpoint_ransac <- function(
   if (!check_flag(se.fit, "se.fit") && interval == "none") {
     return(fitted)
   }
-
-  x <- design$x %||% block_matrix(object$blocks, length(object$response))
-  sigma <- stats::sigma(object)
-  error <- sigma * sqrt(rowSums(((x - rep(object$origin, each = nrow(x))) %*% object$root)^2))
-  if (is.null(newdata)) {
-    if (missing(weights)) {
-      weights <- restore_rows(object$weights %||% rep(1, nrow(x)), object$used, object$rows)
-    }
-    error <- restore_rows(error, object$used, object$rows)
+  if (is.null(newdata) && missing(weights)) {
+    weights <- own_weights(object) %||% 1
   }
-  if (interval != "none") {
-    noise <- if (interval == "prediction") {
-      sigma^2 / recycled_weights(weights, length(fitted))
-    } else {
-      0
-    }
-    margin <- t_multiple(object, level) * sqrt(error^2 + noise)
-    fitted <- cbind(fit = fitted, lwr = fitted - margin, upr = fitted + margin)
-  }
-  if (se.fit) {
-    list(fit = fitted, se.fit = error, df = stats::df.residual(object), residual.scale = sigma)
-  } else {
-    fitted
-  }
+  places <- restore_rows(seq_along(object$response), object$used, object$rows)
+  x <- design$x %||% take_rows(stats::model.matrix(object), places)
+  weights <- recycled_weights(weights, length(fitted))
+  result <- prediction_errors(object, x, fitted, interval, check_level(level), weights)
+  if (se.fit) result else result$fit
 }

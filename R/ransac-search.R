@@ -46,8 +46,6 @@ ransac_settings <- function(
   )
 }
 
-draw_seed <- function() floor(stats::runif(1) * 2^32)
-
 # Runs the search on the rows with weight, among `rows` if given.
 fit_consensus <- function(problem, settings, threads, rows = NULL) {
   weights <- problem$weights
@@ -62,6 +60,7 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
   typical <- typical_weight(problem$weights)
   # The same data gets the same answer, unless the user has taken charge of the search.
   is_own_search <- !is.null(settings$threshold) || !is.null(settings$max_trials)
+  generator <- generator_state()
   settings$seed <- if (is_own_search) draw_seed() else 0
   settings$max_trials <- settings$max_trials %||% default_trials(settings, p)
 
@@ -74,6 +73,7 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
     threads = threads,
     label = "Trying samples"
   )
+  return_unused_seed(generator, found)
   rank <- sum(!is.na(found$coefficients))
   if (rank == 0 && found$sample_size > 0) {
     abort(
@@ -115,7 +115,6 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
     noise = found$noise,
     rank = rank,
     origin = found$origin,
-    root = matrix(found$root, p) / sqrt(typical %||% 1),
     search = search_record(found, settings)
   )
   if (!is.null(rows)) {

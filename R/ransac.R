@@ -76,8 +76,9 @@
 #'   [lm()], a row's noise has a variance inverse to its weight, so scores are
 #'   rescaled to a row of the median weight. Between two separate trends, the
 #'   one with more weight wins.
-#' @param na.action A function, as for [lm()]. It decides whether [residuals()]
-#'   and [fitted()] are padded. All other results keep incomplete rows as `NA`.
+#' @param na.action A function, as for [lm()]. It may fill in missing values, and it decides
+#'   whether [residuals()] and [fitted()] are padded. All other results keep incomplete
+#'   rows as `NA`.
 #' @param threshold A number: the largest score of an inlier. `NULL` learns it.
 #' @param sample_size A whole number: the rows in each sample (often called *n*).
 #'   `NULL` takes the number of coefficients, which is the fastest.
@@ -103,8 +104,8 @@
 #' @param ... Must be empty.
 #' @inheritParams abod
 #' @return A list of class `c("oddpoint_ransac", "oddpoint")`. See
-#'   [oddpoint_results] for what it answers, and [ransac_methods] for the methods
-#'   that it shares with `lm`. Its table has the columns `fitted` and `residual`.
+#'   [oddpoint_results] for what it answers, and [ransac_methods] and [as_lm()] for the
+#'   methods that it shares with `lm`. Its table has the columns `fitted` and `residual`.
 #' @references Fischler, M. A. and Bolles, R. C. (1981). Random sample consensus.
 #'   *Communications of the ACM*, 24, 381--395. \doi{10.1145/358669.358692}
 #' @seealso `vignette("ransac")`, [ransac_trends()], [ransac_custom()]
@@ -203,11 +204,22 @@ ransac <- function(
 
   model <- fit_consensus(problem, settings, threads)
   model$call <- call
+  model$frame <- problem$frame
   parts <- c(regression_parts(problem), model[names(model) != "score"])
   new_fit("ransac", problem, model$score, model$threshold, parts)
 }
 
 regression_parts <- function(problem) {
-  kept <- c("blocks", "names", "assign", "response", "offset", "weights", "terms", "na.action", "y")
+  kept <- c(
+    "blocks",
+    "names",
+    "assign",
+    "response",
+    "offset",
+    "weights",
+    "terms",
+    "na.action",
+    "outcome"
+  )
   problem[names(problem) %in% kept]
 }

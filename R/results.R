@@ -92,7 +92,8 @@ user_rows <- function(fit, rows = NULL) {
   if (!is.null(rows) && is.null(own_row_names(fit$data))) {
     rownames(table) <- rows
   }
-  if (is.null(fit[["y"]])) table else add_columns(table, list(y = take_rows(fit[["y"]], rows)))
+  y <- fit[["outcome"]] %||% fit[["y"]]
+  if (is.null(y)) table else add_columns(table, list(y = take_rows(y, rows)))
 }
 
 as_frame <- function(table) {

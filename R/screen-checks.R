@@ -53,6 +53,7 @@ fit_relations <- function(z, model, has_ties, threads) {
     z,
     "residual",
     shares = own_shares(inside, nrow(z)),
+    threads = threads,
     margins = model$margins
   )
   least <- pmax(steps / 2 * sqrt(diag(fit$precision)), least_deviation)

@@ -1,14 +1,31 @@
+# R's random number generator, which belongs to the user.
+
+generator_state <- function() globalenv()$.Random.seed
+
+restore_generator <- function(state) {
+  if (!is.null(state)) {
+    assign(".Random.seed", state, globalenv())
+  } else if (!is.null(generator_state())) {
+    rm(".Random.seed", envir = globalenv())
+  }
+}
+
+draw_seed <- function() floor(stats::runif(1) * 2^32)
+
+# A search that tried every sample drew nothing.
+return_unused_seed <- function(state, found) {
+  if (found$effort$stop == "exhaustive") restore_generator(state)
+}
+
 # Runs `code` under a seed, and puts the user's generator back. `...` are its kinds.
 with_seed <- function(seed, code, ...) {
-  state <- globalenv()$.Random.seed
+  state <- generator_state()
   kinds <- RNGkind()
   on.exit({
     if (is.null(state)) {
       suppressWarnings(do.call(RNGkind, as.list(kinds)))
-      rm(".Random.seed", envir = globalenv())
-    } else {
-      assign(".Random.seed", state, globalenv())
     }
+    restore_generator(state)
   })
   set.seed(seed, ...)
   code

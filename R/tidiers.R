@@ -17,11 +17,14 @@ generics::augment
 #'
 #' @param x A fit from this package.
 #' @param conf.int A logical: add confidence limits for the coefficients?
-#' @param conf.level A number between 0 and 1: their level.
+#' @param conf.level A number between 0 and 1: the level of any interval.
 #' @param data A data frame with the same rows as the training data, to which the
 #'   results are added, or `NULL` for the training data itself.
 #' @param newdata A data frame or matrix of new rows to score, or `NULL`.
-#' @param ... Must be empty.
+#' @param se_fit A logical: for [ransac()], add `.se.fit`, the standard error of `.fitted`?
+#' @param interval A string: for [ransac()], `"confidence"` or `"prediction"` adds that
+#'   interval as `.lower` and `.upper`.
+#' @param ... Ignored, so that one call can tidy models of several kinds.
 #' @return A data frame.
 #'
 #'   `tidy()` has a row for each coefficient of a regression, for each column of
@@ -36,7 +39,7 @@ generics::augment
 #'
 #'   `augment()` has every row of the data, with `.score`, `.outlier`, `.p_value`
 #'   and the method's own columns such as `.fitted` and `.resid`. New rows without a
-#'   regression's response get only `.fitted`.
+#'   regression's response get only `.fitted`. A tibble stays a tibble.
 #' @examples
 #' fit <- ransac(y ~ x, two_trends)
 #' tidy(fit, conf.int = TRUE)
@@ -48,8 +51,7 @@ NULL
 #' @rdname oddpoint_tidiers
 #' @export
 tidy.oddpoint_ransac <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  check_no_dots(...)
-  table <- data.frame(term = x$names, coefficient_table(check_fit(x)), row.names = NULL)
+  table <- data.frame(term = x$names, inlier_summary(x)$coefficients, row.names = NULL)
   names(table)[-1] <- c("estimate", "std.error", "statistic", "p.value")
   if (check_flag(conf.int, "conf.int")) {
     table[c("conf.low", "conf.high")] <- unname(stats::confint(x, level = conf.level))
@@ -60,7 +62,6 @@ tidy.oddpoint_ransac <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 #' @rdname oddpoint_tidiers
 #' @export
 tidy.oddpoint <- function(x, ...) {
-  check_no_dots(...)
   parts(check_fit(x))
 }
 
@@ -69,7 +70,6 @@ parts <- function(fit) UseMethod("parts")
 #' @rdname oddpoint_tidiers
 #' @export
 glance.oddpoint <- function(x, ...) {
-  check_no_dots(...)
   check_fit(x)
   shared <- list(
     nobs = sum(!is.na(x$score)),
@@ -86,7 +86,6 @@ settings <- function(fit) UseMethod("settings")
 #' @rdname oddpoint_tidiers
 #' @export
 augment.oddpoint <- function(x, data = NULL, newdata = NULL, ...) {
-  check_no_dots(...)
   check_fit(x)
   table <- if (is.null(newdata %||% data)) {
     user_rows(x)
@@ -108,13 +107,45 @@ augment.oddpoint <- function(x, data = NULL, newdata = NULL, ...) {
       hint = "Give other rows as `newdata`."
     )
   }
-  add_columns(
-    table,
-    stats::setNames(
-      lapply(columns, unname),
-      paste0(".", sub("^residual$", "resid", names(columns)))
-    )
+  names(columns) <- paste0(".", sub("^residual$", "resid", names(columns)))
+  is_tibble <- isTRUE(attr(if (is.null(newdata %||% data)) x$data else table, "was_tibble"))
+  keep_tibble(add_columns(table, lapply(columns, unname)), is_tibble)
+}
+
+#' @rdname oddpoint_tidiers
+#' @export
+augment.oddpoint_ransac <- function(
+  x,
+  data = NULL,
+  newdata = NULL,
+  ...,
+  se_fit = FALSE,
+  interval = c("none", "confidence", "prediction"),
+  conf.level = 0.95
+) {
+  table <- augment.oddpoint(x, data, newdata)
+  interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
+  if (!check_flag(se_fit, "se_fit") && interval == "none") {
+    return(table)
+  }
+  weights <- if (is.null(newdata)) own_weights(x) else new_weights(x, newdata)
+  errors <- stats::predict(
+    x,
+    newdata,
+    se.fit = TRUE,
+    interval = interval,
+    level = conf.level,
+    weights = weights %||% 1
   )
+  columns <- c(
+    if (interval != "none") list(.lower = errors$fit[, 2], .upper = errors$fit[, 3]),
+    if (se_fit) list(.se.fit = errors$se.fit)
+  )
+  keep_tibble(add_columns(table, lapply(columns, unname)), inherits(table, "tbl_df"))
+}
+
+keep_tibble <- function(table, is_tibble) {
+  if (is_tibble) structure(table, class = c("tbl_df", "tbl", "data.frame")) else table
 }
 
 lacks_response <- function(fit, newdata) {

@@ -6,6 +6,7 @@
 \alias{tidy.oddpoint}
 \alias{glance.oddpoint}
 \alias{augment.oddpoint}
+\alias{augment.oddpoint_ransac}
 \title{Tidy tables from a fit}
 \usage{
 \method{tidy}{oddpoint_ransac}(x, conf.int = FALSE, conf.level = 0.95, ...)
@@ -15,20 +16,35 @@
 \method{glance}{oddpoint}(x, ...)
 
 \method{augment}{oddpoint}(x, data = NULL, newdata = NULL, ...)
+
+\method{augment}{oddpoint_ransac}(
+  x,
+  data = NULL,
+  newdata = NULL,
+  ...,
+  se_fit = FALSE,
+  interval = c("none", "confidence", "prediction"),
+  conf.level = 0.95
+)
 }
 \arguments{
 \item{x}{A fit from this package.}
 
 \item{conf.int}{A logical: add confidence limits for the coefficients?}
 
-\item{conf.level}{A number between 0 and 1: their level.}
+\item{conf.level}{A number between 0 and 1: the level of any interval.}
 
-\item{...}{Must be empty.}
+\item{...}{Ignored, so that one call can tidy models of several kinds.}
 
 \item{data}{A data frame with the same rows as the training data, to which the
 results are added, or \code{NULL} for the training data itself.}
 
 \item{newdata}{A data frame or matrix of new rows to score, or \code{NULL}.}
+
+\item{se_fit}{A logical: for \code{\link[=ransac]{ransac()}}, add \code{.se.fit}, the standard error of \code{.fitted}?}
+
+\item{interval}{A string: for \code{\link[=ransac]{ransac()}}, \code{"confidence"} or \code{"prediction"} adds that
+interval as \code{.lower} and \code{.upper}.}
 }
 \value{
 A data frame.
@@ -45,7 +61,7 @@ for the fit that it found, but not to rule out a smaller consensus),
 
 \code{augment()} has every row of the data, with \code{.score}, \code{.outlier}, \code{.p_value}
 and the method's own columns such as \code{.fitted} and \code{.resid}. New rows without a
-regression's response get only \code{.fitted}.
+regression's response get only \code{.fitted}. A tibble stays a tibble.
 }
 \description{
 \code{tidy()} describes a fit's parts, \code{glance()} sums it up in one row, and

@@ -38,8 +38,9 @@ use, as for \code{\link[=lm]{lm()}}. The others are \code{NA} in the results.}
 rescaled to a row of the median weight. Between two separate trends, the
 one with more weight wins.}
 
-\item{na.action}{A function, as for \code{\link[=lm]{lm()}}. It decides whether \code{\link[=residuals]{residuals()}}
-and \code{\link[=fitted]{fitted()}} are padded. All other results keep incomplete rows as \code{NA}.}
+\item{na.action}{A function, as for \code{\link[=lm]{lm()}}. It may fill in missing values, and it decides
+whether \code{\link[=residuals]{residuals()}} and \code{\link[=fitted]{fitted()}} are padded. All other results keep incomplete
+rows as \code{NA}.}
 
 \item{threshold}{A number: the largest score of an inlier. \code{NULL} learns it.}
 
@@ -80,8 +81,8 @@ it symmetric, with light tails and one scale. A \code{threshold} replaces both.}
 }
 \value{
 A list of class \code{c("oddpoint_ransac", "oddpoint")}. See
-\link{oddpoint_results} for what it answers, and \link{ransac_methods} for the methods
-that it shares with \code{lm}. Its table has the columns \code{fitted} and \code{residual}.
+\link{oddpoint_results} for what it answers, and \link{ransac_methods} and \code{\link[=as_lm]{as_lm()}} for the
+methods that it shares with \code{lm}. Its table has the columns \code{fitted} and \code{residual}.
 }
 \description{
 Fits a linear model to the rows that agree with it and flags the rest, even

@@ -6,37 +6,28 @@
 \alias{fitted.oddpoint_ransac}
 \alias{residuals.oddpoint_ransac}
 \alias{nobs.oddpoint_ransac}
-\alias{df.residual.oddpoint_ransac}
-\alias{deviance.oddpoint_ransac}
-\alias{sigma.oddpoint_ransac}
 \alias{formula.oddpoint_ransac}
+\alias{terms.oddpoint_ransac}
+\alias{update.oddpoint_ransac}
 \alias{model.matrix.oddpoint_ransac}
-\alias{vcov.oddpoint_ransac}
-\alias{confint.oddpoint_ransac}
 \alias{predict.oddpoint_ransac}
-\title{Linear-model methods for a RANSAC fit}
+\title{Fitted values, residuals and predictions of a RANSAC fit}
 \usage{
 \method{summary}{oddpoint_ransac}(object, ...)
 
 \method{fitted}{oddpoint_ransac}(object, ...)
 
-\method{residuals}{oddpoint_ransac}(object, ...)
+\method{residuals}{oddpoint_ransac}(object, type = c("working", "response", "deviance", "pearson"), ...)
 
 \method{nobs}{oddpoint_ransac}(object, ...)
 
-\method{df.residual}{oddpoint_ransac}(object, ...)
-
-\method{deviance}{oddpoint_ransac}(object, ...)
-
-\method{sigma}{oddpoint_ransac}(object, ...)
-
 \method{formula}{oddpoint_ransac}(x, ...)
 
-\method{model.matrix}{oddpoint_ransac}(object, ...)
+\method{terms}{oddpoint_ransac}(x, ...)
 
-\method{vcov}{oddpoint_ransac}(object, ...)
+\method{update}{oddpoint_ransac}(object, formula., ...)
 
-\method{confint}{oddpoint_ransac}(object, parm, level = 0.95, ...)
+\method{model.matrix}{oddpoint_ransac}(object, data = NULL, ...)
 
 \method{predict}{oddpoint_ransac}(
   object,
@@ -50,22 +41,25 @@
 )
 }
 \arguments{
-\item{object, x, formula}{A fit from \code{\link[=ransac]{ransac()}}.}
+\item{object, x}{A fit from \code{\link[=ransac]{ransac()}}.}
 
-\item{...}{Must be empty for \code{predict()} and \code{summary()}; otherwise ignored.}
+\item{...}{For \code{update()}, the arguments to change. It must be empty for \code{predict()},
+\code{residuals()}, \code{model.matrix()} and \code{summary()}.}
 
-\item{parm}{A character or numeric vector that picks coefficients.}
+\item{type}{A string. For \code{predict()}: \code{"response"}, \code{"score"}, \code{"outlier"} or
+\code{"p_value"}. For \code{residuals()}: \code{"pearson"} and \code{"deviance"} multiply each residual
+by the root of its weight, and the others do not.}
 
-\item{level}{A number between 0 and 1.}
+\item{formula.}{A formula: the change to the model, as for \code{\link[=update]{update()}}.}
 
-\item{newdata}{A data frame or matrix, or \code{NULL} for every input row. For a
+\item{newdata, data}{A data frame or matrix, or \code{NULL} for the fit's own rows. For a
 score it must include the response, which is called \code{y} after \code{ransac(x, y)}.}
-
-\item{type}{A string: \code{"response"}, \code{"score"}, \code{"outlier"} or \code{"p_value"}.}
 
 \item{se.fit}{A logical: also return standard errors?}
 
 \item{interval}{A string: \code{"none"}, \code{"confidence"} or \code{"prediction"}.}
+
+\item{level}{A number between 0 and 1.}
 
 \item{weights}{A numeric vector: the rows' weights, in a prediction interval or
 a score. Without it, a score takes them from the columns that gave the fit
@@ -73,21 +67,15 @@ its weights if \code{newdata} has those, and else takes each row as typical.}
 }
 \value{
 The same types as for \code{lm}. \code{predict()} gives a vector, a matrix with
-an \code{interval}, or a list with \code{se.fit}. \code{nobs()} counts all rows in the fit,
-outliers included, while \code{df.residual()} and \code{sigma()} count the inliers.
+an \code{interval}, or a list with \code{se.fit}. \code{update()} searches for the inliers afresh.
 }
 \description{
-A \code{\link[=ransac]{ransac()}} fit answers what an \code{\link[=lm]{lm()}} fit does. \code{coef()}, \code{terms()} and
-\code{update()} work too.
-}
-\details{
-Standard errors, intervals and p-values are those of least squares on the
-inliers. They are \strong{conditional on the inliers}: they leave out the
-uncertainty of choosing them, and so tend to be a little too narrow.
+These methods cover every row of a \code{\link[=ransac]{ransac()}} fit, outliers included. \code{coef()}
+works too. For tests, intervals and diagnostics, which are those of least squares
+on the inliers, see \code{\link[=as_lm]{as_lm()}}.
 }
 \examples{
 fit <- ransac(y ~ x, two_trends)
-confint(fit)
 predict(fit, data.frame(x = c(60, 90)), interval = "prediction")
 update(fit, threshold = 20)
 }

@@ -18,6 +18,7 @@ is put back afterwards.}
 }
 \value{
 A data frame with \code{nsim} rows and the fit's columns. Dates are numbers.
+Its \code{"seed"} attribute is as for \code{\link[stats:simulate]{stats::simulate()}}.
 }
 \description{
 Picks training rows at random, by their weights, and adds noise from the

@@ -155,21 +155,18 @@ Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp
   std::vector<double> origins;
   for (Index term = 0; term < fit.coefficients.size(); ++term)
     origins.push_back(fit.columns[term].origin);
-  std::vector<double> root;
-  for (const std::vector<double>& column : fit.root)
-    root.insert(root.end(), column.begin(), column.end());
   const Rcpp::RObject noise = describe_noise(fit.mixture, fit.band, fit.columns);
-  return Rcpp::List::create(
-      Rcpp::Named("coefficients") = to_numeric(fit.coefficients),
-      Rcpp::Named("residuals") = to_numeric(fit.residuals),
-      Rcpp::Named("threshold") = fit.band.threshold, Rcpp::Named("noise") = noise,
-      Rcpp::Named("effort") = describe_effort(fit.effort),
-      Rcpp::Named("consensus") = to_row_numbers(fit.consensus),
-      Rcpp::Named("sample_size") = static_cast<double>(fit.sample_size),
-      Rcpp::Named("origin") = to_numeric(origins), Rcpp::Named("root") = to_numeric(root),
-      Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
-      Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
-      Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
+  return Rcpp::List::create(Rcpp::Named("coefficients") = to_numeric(fit.coefficients),
+                            Rcpp::Named("residuals") = to_numeric(fit.residuals),
+                            Rcpp::Named("threshold") = fit.band.threshold,
+                            Rcpp::Named("noise") = noise,
+                            Rcpp::Named("effort") = describe_effort(fit.effort),
+                            Rcpp::Named("consensus") = to_row_numbers(fit.consensus),
+                            Rcpp::Named("sample_size") = static_cast<double>(fit.sample_size),
+                            Rcpp::Named("origin") = to_numeric(origins),
+                            Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
+                            Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
+                            Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
 }
 
 // Returns an empty list if no sample could be fitted.

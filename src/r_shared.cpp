@@ -14,7 +14,13 @@ using namespace oddpoint::glue;
 Runner oddpoint::glue::make_runner(const Rcpp::List& control) {
   const Rcpp::Function progress = control["progress"];
   const auto poll = [progress](double share_done) {
-    Rcpp::checkUserInterrupt();
+    // Rcpp's own check would turn the error of setTimeLimit() into an interrupt.
+    Rcpp::unwindProtect(
+        [](void*) {
+          R_CheckUserInterrupt();
+          return R_NilValue;
+        },
+        nullptr);
     progress(share_done);
   };
   return {as_index(control["threads"]),

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace oddpoint {
@@ -40,8 +41,13 @@ void Runner::run(Index count, double cycles, const std::function<void(Index)>& t
   const Index threads = std::min({threads_, count, static_cast<Index>(cycles / kCyclesPerThread)});
   std::vector<std::thread> helpers;
   guarded([&] {
-    for (Index i = 1; i < threads; ++i)
-      helpers.emplace_back([&] { guarded([&] { work(false); }); });
+    for (Index i = 1; i < threads; ++i) {
+      try {
+        helpers.emplace_back([&] { guarded([&] { work(false); }); });
+      } catch (const std::system_error&) {
+        break;  // The system allows no more threads, so those that did start do all the tasks.
+      }
+    }
     work(true);
   });
   for (std::thread& helper : helpers) helper.join();

@@ -65,11 +65,16 @@ test_that("every view leaves par() as it was", {
 
 test_that("every view looks as it did", {
   all <- views()
-  for (name in names(all)) {
+  # R 4.3 changed the ticks of date axes, so those views have a snapshot for each side.
+  dated <- grep("dates", names(all))
+  later <- paste(names(all)[dated], "later")
+  for (name in c(names(all), later)) {
     announce_snapshot_file(name = paste0(gsub(" ", "-", name), ".svg"))
   }
   skip_if_not_installed("vdiffr")
-  skip_if(getRversion() >= "4.3", "The snapshots follow R 4.2's layout of legends and axes")
+  if (getRversion() >= "4.3") {
+    names(all)[dated] <- later
+  }
   for (name in names(all)) {
     vdiffr::expect_doppelganger(name, function() do.call(plot, all[[name]]))
   }

@@ -47,9 +47,10 @@ test_that("any formula gives lm's answers on the inliers", {
       data.frame(sigma = sigma(expected), df.residual = df.residual(expected))
     )
     expect_equal(residuals(fit)[names(residuals(expected))], residuals(expected))
+    quietly <- if (anyNA(coef(fit))) suppressWarnings else identity
     for (interval in c("confidence", "prediction")) {
       expect_equal(
-        predict(fit, data[1:7, ], interval = interval, se.fit = TRUE, weights = 2),
+        quietly(predict(fit, data[1:7, ], interval = interval, se.fit = TRUE, weights = 2)),
         suppressWarnings(predict(
           expected,
           data[1:7, ],
@@ -60,7 +61,7 @@ test_that("any formula gives lm's answers on the inliers", {
         ignore_attr = TRUE
       )
     }
-    expect_equal(predict(fit, data), predict(fit))
+    expect_equal(quietly(predict(fit, data)), predict(fit))
     expect_equal(scores(fit, data), scores(fit))
   }
 })

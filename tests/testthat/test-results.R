@@ -88,6 +88,9 @@ for (version in seq_len(format_version)) {
       expect_identical(unique(outlier_reasons(fit)$row), unique(expected$reasons$row))
       expect_equal(glance(fit), expected$glance)
       expect_equal(tidy(fit), expected$tidy)
+      if (inherits(fit, "oddpoint_ransac")) {
+        expect_equal(coef(as_lm(fit)), coef(fit))
+      }
       expect_output(print(summary(fit)), "Scores")
       expect_identical(plot(fit), fit)
     }

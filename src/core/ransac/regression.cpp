@@ -112,10 +112,6 @@ void report(const LinearModel& model, Consensus best, Outcome outcome, Regressio
   to_user_units(design, best.hypothesis.data(), coefficients.data());
   result.coefficients.assign(design.terms(), kNaN);
   for (const Row term : triangle.kept()) result.coefficients[term] = coefficients[term];
-  result.root = triangle.inverse();
-  for (Index term = 0; term < design.terms(); ++term) {
-    for (std::vector<double>& column : result.root) column[term] *= design.columns[term].factor;
-  }
   const double unit = 1 / design.response().factor;
   result.residuals = std::move(best.residuals);
   result.residuals.resize(design.rows);

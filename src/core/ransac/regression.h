@@ -16,9 +16,7 @@ struct Regression {
   Rows consensus;  // from the textbook algorithm alone: the rows that were refitted
   Index sample_size = 0;
 
-  // (X'WX)^-1 = root root' for the inliers, with each column of X less its origin.
   std::vector<Column> columns;  // with the origins and factors that were used
-  std::vector<std::vector<double>> root;
 
   // If asked for.
   Rows trial_samples;

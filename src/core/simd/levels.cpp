@@ -19,8 +19,11 @@ std::vector<Level> available_levels() {
 #ifdef ODDPOINT_WIDE_LEVELS
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     levels.push_back(Level::kAvx2);
+// Before version 12.2, macOS can corrupt the mask registers of AVX-512.
+#ifndef __APPLE__
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
     levels.push_back(Level::kAvx512);
+#endif
 #endif
   return levels;
 }

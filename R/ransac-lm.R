@@ -1,0 +1,153 @@
+#' The least squares fit to the inliers
+#'
+#' `as_lm()` gives the [lm()] fit to the inliers of a [ransac()] fit. It has the
+#' same coefficients. Use it with any function that expects an `lm`.
+#'
+#' @section What you can ask the RANSAC fit itself:
+#' These give the answer for `as_lm(fit)`, and take the arguments that they take
+#' for an `lm`:
+#'
+#' * `vcov()`, `confint()`, `sigma()`, `deviance()`, `df.residual()`, `logLik()`,
+#'   `AIC()`, `BIC()`, `anova()` and `drop1()`.
+#' * `rstandard()`, `rstudent()`, `hatvalues()`, `cooks.distance()`, `weights()` and
+#'   `model.frame()`, which have one entry for each inlier.
+#' * The tests in lmtest, `sandwich::vcovHC()`, `car::Anova()`, `emmeans::emmeans()`
+#'   and `modelsummary::modelsummary()`.
+#'
+#' Fits with different inliers describe different data, so `anova()`, `AIC()` and
+#' `BIC()` refuse to compare them. To compare models on the same rows, update the
+#' `lm`, as in the example. The methods in [ransac_methods] cover the outliers too.
+#'
+#' @section How far to trust the intervals:
+#' Standard errors, intervals and p-values leave out the uncertainty of choosing the
+#' inliers. That matters little when the outliers are far away. With normal noise,
+#' 30 or 300 inliers and up to 50% gross outliers, 95% intervals for a slope held the
+#' truth in 93 to 96% of 1,000 simulated samples. If `print()` says that the noise is
+#' uneven, use `sandwich::vcovHC()`.
+#'
+#' @param fit A fit from [ransac()].
+#' @return An object of class `lm`.
+#' @examples
+#' fit <- ransac(stack.loss ~ ., stackloss)
+#' anova(fit)
+#'
+#' # Is the acid needed? Compare two models on the same rows
+#' full <- as_lm(fit)
+#' anova(update(full, . ~ . - Acid.Conc.), full)
+#' @export
+as_lm <- function(fit) {
+  if (!inherits(check_fit(fit), "oddpoint_ransac")) {
+    abort("`fit` must be a fit from ransac(), not ", describe(fit), ".")
+  }
+  inliers <- which(is_inlier(fit))
+  rows <- take_rows(fit$used %||% seq_len(fit$rows), inliers)
+  frame <- regression_frame(fit)
+  terms <- attr(frame, "terms")
+  frame <- structure(
+    lapply(frame, take_rows, inliers),
+    row.names = own_row_names(fit$data)[rows] %||% rows,
+    class = "data.frame"
+  )
+  frame[["(weights)"]] <- fit$weights[inliers]
+
+  # The call names the inliers and their weights, so that update() keeps to them. Its
+  # data is the fit's own copy, in an environment so that the call prints briefly.
+  own <- list(inliers = rows)
+  own$weights <- own_weights(fit)
+  names(own) <- vapply(names(own), free_name, "", c(names(fit$data), all.vars(terms)))
+  environment(terms) <- list2env(own, parent = environment(terms))
+  columns <- if (is.null(fit$terms)) xy_table(fit) else plain_columns(fit$data)
+  data <- list2env(columns, parent = environment(terms))
+  call <- call("lm", formula = stats::formula(terms), data = data)
+  call[c("subset", "weights")[seq_along(own)]] <- lapply(names(own), as.name)
+  call$na.action <- fit$call$na.action
+
+  attr(frame, "terms") <- terms
+  model <- stats::lm(frame, contrasts = fit$recipe$contrasts, tol = rank_tolerance(fit))
+  model$call <- call
+  names(model$coefficients) <- fit$names
+  model
+}
+
+# Among the used rows. These stay the same when set_cutoff() changes the flags.
+is_inlier <- function(fit) {
+  if (!is.null(fit[["consensus"]])) {
+    return(seq_along(fit$residuals) %in% fit$consensus)
+  }
+  inlier <- take_rows(fit$score, fit$used) <= fit$threshold
+  if (is.null(fit$weights)) inlier else inlier & fit$weights > 0
+}
+
+# lm() drops a column when under 1e-7 of it is new, as happens to timestamps. We centre
+# the columns before asking that, so lm() needs a tolerance that is smaller to match.
+rank_tolerance <- function(fit) {
+  x <- block_matrix(fit$blocks, length(fit$response))
+  kept <- vapply(
+    which(!is.na(fit$coefficients) & fit$origin != 0),
+    function(j) max(abs(x[, j] - fit$origin[j])) / max(abs(x[, j])),
+    1
+  )
+  1e-7 * min(1, kept)
+}
+
+# The model frame of the used rows, with the values and levels that were fitted.
+regression_frame <- function(fit) {
+  if (is.null(fit$terms)) {
+    table <- take_rows(xy_table(fit), fit$used)
+    return(stats::model.frame(stats::formula(fit), table, na.action = NULL))
+  }
+  frame <- fit[["frame"]] %||% rebuilt_frame(fit)
+  frame[[1]] <- fit$response
+  frame[-fit$recipe$in_frame] <- list(double(nrow(frame)))
+  for (name in names(Filter(Negate(is.logical), frame[names(fit$recipe$levels)]))) {
+    frame[[name]] <- with_levels(frame[[name]], fit$recipe$levels[[name]])
+  }
+  structure(frame, terms = fit$terms)
+}
+
+# Format 1 keeps no frame. Its `data` is the frame itself if no data frame was given.
+rebuilt_frame <- function(fit) {
+  names <- names(attr(fit$terms, "dataClasses"))
+  is_frame <- all(names %in% names(fit$data))
+  take_rows(if (is_frame) fit$data[names] else model_frame(fit$terms, fit$data), fit$used)
+}
+
+# The response and the predictors of an `x, y` fit, for every input row.
+xy_table <- function(fit) {
+  x <- fit$blocks[[2]]
+  columns <- c(list(fit$response), lapply(seq_len(ncol(x)), function(j) x[, j]))
+  list2DF(stats::setNames(lapply(columns, restore_rows, fit$used, fit$rows), xy_names(fit)))
+}
+
+# In a formula, a dot would stand for all the other columns.
+xy_names <- function(fit) {
+  names <- c(response_name(fit), term_labels(fit))
+  replace(names, names == ".", free_name(".dot", names))
+}
+
+xy_terms <- function(fit, env) {
+  variables <- lapply(xy_names(fit), as.name)
+  stats::terms(stats::as.formula(call("~", variables[[1]], sum_of(variables[-1])), env))
+}
+
+# predict.lm()'s list for the rows of the model matrix `x`, around our `fitted` values. The
+# errors depend only on the columns and the residuals. The columns are centred, because
+# predict.lm() cannot handle timestamps otherwise.
+prediction_errors <- function(fit, x, fitted, interval, level, weights) {
+  centred <- function(x) unname(x) - rep(fit$origin, each = nrow(x))
+  own <- list(y = fit$residuals, x = centred(block_matrix(fit$blocks, length(fit$residuals))))
+  model <- stats::lm(y ~ 0 + x, own, subset = is_inlier(fit), weights = fit$weights)
+  result <- suppressWarnings(stats::predict(
+    model,
+    list(x = centred(x)),
+    se.fit = TRUE,
+    interval = interval,
+    level = level,
+    weights = weights
+  ))
+  limits <- as.matrix(result$fit)
+  rownames(limits) <- NULL
+  result$fit <- if (interval == "none") fitted else fitted + (limits - limits[, 1])
+  result$se.fit <- unname(result$se.fit)
+  result[c("fit", "se.fit", "df", "residual.scale")]
+}
