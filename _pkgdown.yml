@@ -14,7 +14,7 @@ reference:
       - oddpoint_tidiers
       - simulate.oddpoint_parzen
   - title: More RANSAC
-    contents: [as_lm, ransac_methods, ransac_trends, ransac_custom, ransac_trials]
+    contents: [as_lm, ransac_methods, ransac_trends, ransac_shapes, ransac_custom, ransac_trials]
   - title: Teaching
     contents: [lesson, check_answer, mark_lessons, explore_lesson, lesson_data]
   - title: Data

@@ -29,6 +29,14 @@ cpp_ransac <- function(blocks, y, weights, settings, control) {
     .Call(`_oddpoint_cpp_ransac`, blocks, y, weights, settings, control)
 }
 
+cpp_ransac_shape <- function(form, points, shift, step, settings, control) {
+    .Call(`_oddpoint_cpp_ransac_shape`, form, points, shift, step, settings, control)
+}
+
+cpp_shape_distances <- function(form, figure, points) {
+    .Call(`_oddpoint_cpp_shape_distances`, form, figure, points)
+}
+
 cpp_ransac_custom <- function(functions, settings, control) {
     .Call(`_oddpoint_cpp_ransac_custom`, functions, settings, control)
 }

@@ -39,6 +39,7 @@ overview.oddpoint_parzen <- function(fit) {
         " metric",
         if (fit$metric == "minkowski") paste(" of power", fit$power)
       ),
+      Bounds = if (!is.null(fit[["bounds"]])) bounds_text(fit$bounds),
       Estimate = sample_text(fit),
       Bandwidth = if (length(h) > 0) {
         paste0(shown, if (!is.null(fit$rule)) paste0(" (", fit$rule, ")"))

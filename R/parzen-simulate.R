@@ -1,7 +1,7 @@
 #' Draw from a Parzen estimate
 #'
 #' Picks training rows at random, by their weights, and adds noise from the
-#' kernel.
+#' kernel. Draws stay within any `bounds`.
 #'
 #' @param object A fit from [parzen()].
 #' @param nsim A whole number: how many rows to draw.
@@ -43,7 +43,11 @@ draw_from_estimate <- function(object, nsim) {
     noise <- noise %*% geometry$root
   }
   noise[, is_dummy(object$recipe, x)] <- 0
-  drawn <- as_frame(`rownames<-`(decode(object$recipe, x[rows, , drop = FALSE] + noise), NULL))
+  points <- x[rows, , drop = FALSE] + noise
+  if (!is.null(object[["bounds"]])) {
+    points <- folded(points, object$bounds)
+  }
+  drawn <- as_frame(`rownames<-`(decode(object$recipe, points), NULL))
   for (name in names(object$recipe$levels)) {
     codes <- draw_levels(drawn[[name]], length(object$recipe$levels[[name]]))
     drawn[[name]] <- in_user_units(object, name, codes)

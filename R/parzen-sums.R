@@ -52,6 +52,11 @@ log_volume <- function(model) {
 # others if that is NULL. Rows listed in `empty` have a density of 0, and their
 # nearest row is `gaps` bandwidths away.
 parzen_sums <- function(model, queries, threads, distribute) {
+  sums <- if (is.null(model[["bounds"]])) plain_sums else bounded_sums
+  sums(model, queries, threads, distribute)
+}
+
+plain_sums <- function(model, queries, threads, distribute) {
   geometry <- model$geometry
   weights <- model$weights
   total <- if (is.null(weights)) nrow(model$x) - is.null(queries) else sum(weights)
@@ -79,12 +84,15 @@ parzen_sums <- function(model, queries, threads, distribute) {
   field <- function(name) lapply(shares, `[[`, name)
   log_density <- merge_shares(field("log_density"))
   if (!is.null(weights) && is.null(queries)) {
-    others <- total - weights
-    heaviest <- which.max(weights)
-    others[heaviest] <- sum(weights[-heaviest])
-    log_density <- log_density + log(total / others)
+    log_density <- log_density + log(total / other_weights(weights))
   }
   list(log_density = log_density, empty = unlist(field("empty")), gaps = unlist(field("gaps")))
+}
+
+# The total weight of the other rows. The heaviest could swamp it in a subtraction.
+other_weights <- function(weights) {
+  heaviest <- which.max(weights)
+  replace(sum(weights) - weights, heaviest, sum(weights[-heaviest]))
 }
 
 announce_long_sum <- function(rows, queries, cols, threads) {
@@ -118,7 +126,7 @@ parzen_scores <- function(model, sums) {
     score[beyond] <- top - expm1(top - score[beyond])
     score[sums$empty] <- top + sums$gaps^2
   }
-  score
+  replace(score, sums[["outside"]], .Machine$double.xmax)
 }
 
 # Above this score a row is alone, and its score grows as the square of the

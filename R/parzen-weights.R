@@ -24,7 +24,7 @@ with_own_copies <- function(sums, model) {
   total <- sum(counts)
   sums$log_density[rows] <- log_sum(list(
     sums$log_density[rows] + log(total - counts[rows]),
-    log(counts[rows] - 1) - log_volume(model)
+    log(counts[rows] - 1) + (sums[["own"]][rows] %||% -log_volume(model))
   )) -
     log(total - 1)
   sums$gaps <- sums$gaps[!sums$empty %in% rows]

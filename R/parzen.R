@@ -59,6 +59,13 @@
 #' The density then sums to 1 over the levels, so a small level has a low one.
 #' This needs the Gaussian kernel and the Euclidean metric.
 #'
+#' @section Bounds:
+#' A length cannot be negative, but the bumps near 0 spill over it. The estimate is then
+#' about half too low at 0. `bounds` folds the spilt part back, as in a mirror. The
+#' density is 0 outside the bounds and integrates to 1 within them, and a new row outside
+#' is flagged. Each bounded column can triple the time, so five columns with two bounds,
+#' or twelve with one, are about the limit.
+#'
 #' @section Cost:
 #' Memory grows as `n d` and the full sum takes
 #' `n^2 d` time. With a `tolerance`, the Gaussian kernel in 1 to 3 dimensions
@@ -87,6 +94,9 @@
 #' @param tolerance A number from 0 to 0.5: a guaranteed bound on the relative
 #'   error of every row's density, far tail included. 0 asks for the full sum.
 #' @param method A string: `"sum"` or `"sample"`; see Cost.
+#' @param bounds `NULL`, a numeric vector `c(low, high)` for every column, or a list of
+#'   those named by column. Either end may be infinite. A row outside them is an error.
+#'   They cannot go with a bandwidth matrix, the Mahalanobis metric or sampling.
 #' @param p A number from 1 to 20, or `Inf`: the power of the Minkowski metric.
 #' @return A list of class `c("oddpoint_parzen", "oddpoint")`, with the bandwidth
 #'   in `$bandwidth`. See [oddpoint_results] for what it answers; its table has
@@ -107,6 +117,7 @@
 #' predict(fit, data.frame(Income = c(4500, 2000), Area = 60000))
 #'
 #' plot(parzen(faithful$eruptions, bandwidth = "sj", kernel = "epanechnikov"))
+#' plot(parzen(rivers, bounds = c(0, Inf)))
 #' @export
 parzen <- function(x, ...) UseMethod("parzen", formula_or_first(x, ...))
 
@@ -124,7 +135,8 @@ parzen.default <- function(
   distribute = FALSE,
   ...,
   by = NULL,
-  method = c("sum", "sample")
+  method = c("sum", "sample"),
+  bounds = NULL
 ) {
   check_no_dots(...)
   model <- list(
@@ -138,16 +150,17 @@ parzen.default <- function(
   check_flag(distribute, "distribute")
   input <- read_input(x, by = by)
   check_product_kernel(model, bandwidth, input$recipe$levels)
+  bounds <- read_bounds(bounds, input, model, bandwidth)
   if (!is.null(weights)) {
     weights <- check_weights(weights, nrow(input$values))
   }
   fit_one <- function(input, rows = NULL) {
-    estimate_density(model, input, bandwidth, take_rows(weights, rows), threads, distribute)
+    estimate_density(model, input, bandwidth, bounds, take_rows(weights, rows), threads, distribute)
   }
   if (length(input$by) > 0) fit_groups("parzen", input, fit_one) else fit_one(input)
 }
 
-estimate_density <- function(model, input, bandwidth, weights, threads, distribute) {
+estimate_density <- function(model, input, bandwidth, bounds, weights, threads, distribute) {
   input <- complete_input(input, least = 2, weights)
   model$x <- input$x
   levels <- input$recipe$levels
@@ -175,6 +188,7 @@ estimate_density <- function(model, input, bandwidth, weights, threads, distribu
     shares <- if (is.null(model$counts)) take_rows(model$weights, rows)
     model$bandwidth <- rule_bandwidth(model, x, shares, column_summary(x, threads), threads)
   }
+  model$bounds <- bounds
   model$geometry <- parzen_geometry(model, levels)
   model$sample <- if (model$method == "sample") density_sample(model, threads)
   parzen_fit(model, input, threads, distribute)

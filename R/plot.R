@@ -10,6 +10,8 @@
 #'     predictors, partial residuals against each.
 #'   * `"trials"`: single trials of `ransac()`, and the winner. It needs
 #'     `keep_trials = TRUE`.
+#' * [ransac_shapes()]:
+#'   * `"fit"`: the points and their shapes. Three columns are seen along each axis.
 #' * [abod()], [parzen()] and [ransac_custom()]:
 #'   * `"data"`: the rows, in the two columns that best explain the flags. For
 #'     Parzen in one or two columns, with the density.

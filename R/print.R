@@ -97,7 +97,7 @@ print.oddpoint <- function(x, ...) {
   check_fit(x)
   about <- overview(x)
   print_overview(about$title, c(about$facts, row_facts(x)))
-  if (!is.null(x[["coefficients"]])) {
+  if (length(x[["coefficients"]]) > 0) {
     cat("\nCoefficients:\n")
     print(x$coefficients, digits = max(3, getOption("digits") - 3))
   }

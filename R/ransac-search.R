@@ -46,6 +46,21 @@ ransac_settings <- function(
   )
 }
 
+# Calls `search` with complete settings for a model of `p` parameters. The same data gets the
+# same answer, unless the user has taken charge of the search.
+with_search_seed <- function(settings, p, search) {
+  generator <- generator_state()
+  is_own_search <- !is.null(settings$threshold) || !is.null(settings$max_trials)
+  settings$seed <- if (is_own_search) draw_seed() else 0
+  settings$max_trials <- settings$max_trials %||% default_trials(settings, p)
+  found <- search(settings)
+  # A search that tried every sample drew nothing.
+  if (found$effort$stop == "exhaustive") {
+    restore_generator(generator)
+  }
+  found
+}
+
 # Runs the search on the rows with weight, among `rows` if given.
 fit_consensus <- function(problem, settings, threads, rows = NULL) {
   weights <- problem$weights
@@ -58,27 +73,22 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
   check_model_size(length(y), p, settings$sample_size)
   weights <- take_rows(weights, rows)
   typical <- typical_weight(problem$weights)
-  # The same data gets the same answer, unless the user has taken charge of the search.
-  is_own_search <- !is.null(settings$threshold) || !is.null(settings$max_trials)
-  generator <- generator_state()
-  settings$seed <- if (is_own_search) draw_seed() else 0
-  settings$max_trials <- settings$max_trials %||% default_trials(settings, p)
-
-  found <- run_core(
-    cpp_ransac,
-    lapply(problem$blocks, take_rows, rows),
-    y,
-    if (any(weights != typical)) weights / typical,
-    settings,
-    threads = threads,
-    label = "Trying samples"
-  )
-  return_unused_seed(generator, found)
+  found <- with_search_seed(settings, p, function(settings) {
+    run_core(
+      cpp_ransac,
+      lapply(problem$blocks, take_rows, rows),
+      y,
+      if (any(weights != typical)) weights / typical,
+      settings,
+      threads = threads,
+      label = "Trying samples"
+    )
+  })
   rank <- sum(!is.na(found$coefficients))
   if (rank == 0 && found$sample_size > 0) {
     abort(
       "No consensus in ",
-      counted(settings$max_trials, "trial"),
+      counted(settings$max_trials %||% default_trials(settings, p), "trial"),
       ": no sample could be fitted, or no row was within `threshold` of its fit.",
       hint = "Raise `max_trials` or `threshold`, or set `refine = TRUE`."
     )

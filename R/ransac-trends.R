@@ -84,12 +84,27 @@ trend_settings <- function(
 }
 
 # `trends` holds each trend's `score` and `residuals`.
-nearest_trend <- function(trends, thresholds) {
-  columns <- function(name) do.call(cbind, lapply(trends, `[[`, name))
-  scores <- columns("score")
-  scores <- scores / rep(thresholds, each = nrow(scores))
-  best <- cbind(seq_len(nrow(scores)), max.col(-scores, "first"))
-  list(score = scores[best], nearest = best[, 2], residuals = columns("residuals")[best])
+nearest_trend <- function(trends, thresholds, rows) {
+  # With nothing to be near, every one of the `rows` is as far off as can be.
+  if (length(trends) == 0) {
+    none <- rep(NA_integer_, rows)
+    return(list(score = rep(.Machine$double.xmax, rows), nearest = none, residuals = none + 0))
+  }
+  best <- list(
+    score = trends[[1]]$score / thresholds[1],
+    nearest = NULL,
+    residuals = trends[[1]]$residuals
+  )
+  best$nearest <- rep(1L, length(best$score))
+  best$nearest[is.na(best$score)] <- NA
+  for (i in seq_along(trends)[-1]) {
+    score <- trends[[i]]$score / thresholds[i]
+    nearer <- which(score < best$score)
+    best$score[nearer] <- score[nearer]
+    best$nearest[nearer] <- i
+    best$residuals[nearer] <- trends[[i]]$residuals[nearer]
+  }
+  best
 }
 
 trend_columns <- function(fit, found, response) {

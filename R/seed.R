@@ -12,11 +12,6 @@ restore_generator <- function(state) {
 
 draw_seed <- function() floor(stats::runif(1) * 2^32)
 
-# A search that tried every sample drew nothing.
-return_unused_seed <- function(state, found) {
-  if (found$effort$stop == "exhaustive") restore_generator(state)
-}
-
 # Runs `code` under a seed, and puts the user's generator back. `...` are its kinds.
 with_seed <- function(seed, code, ...) {
   state <- generator_state()

@@ -141,6 +141,28 @@ screen <- function(size, data, goal = 1) {
   )
 }
 
+# 70% clutter. The answer is the radius, or the line's slope.
+shape_fit <- function(shape) {
+  list(
+    title = paste0("A ", shape, " among 100,000 points"),
+    data = function() {
+      along <- stats::runif(3e4)
+      on <- if (shape == "line") {
+        cbind(along, 0.2 + 0.6 * along)
+      } else {
+        0.5 + 0.3 * cbind(cospi(2 * along), sinpi(2 * along))
+      }
+      rbind(on + stats::rnorm(6e4, sd = 0.005), matrix(stats::runif(14e4), ncol = 2))[sample(1e5), ]
+    },
+    setting = 0.015,
+    ours = on_matrix(function(x) oddpoint::ransac_shapes(x, shape)),
+    answer = function(fit, x) if (shape == "line") coef(fit)[4] / coef(fit)[3] else coef(fit)[3],
+    gap = relative_gap,
+    allowed = 0.05,
+    peers = stats::setNames(list(peer(10)), paste0("skimage_", shape))
+  )
+}
+
 jobs <- list(
   screen_small = screen("2,000 x 10", untidy(2000, 10)),
   screen_diamonds = screen("diamonds, 53,940 x 7", function() {
@@ -248,6 +270,8 @@ jobs <- list(
     "formula",
     list(ltsReg = robust("ltsReg", "robustbase"), lqs = robust("lqs", "MASS"))
   ),
+  shape_line = shape_fit("line"),
+  shape_circle = shape_fit("circle"),
   small_ransac = small("RANSAC", function(frame) oddpoint::ransac(y ~ ., frame)),
   small_abod = small("ABOD", oddpoint::abod),
   small_parzen = small("Parzen", oddpoint::parzen)

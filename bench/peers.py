@@ -86,6 +86,23 @@ def sklearn_planes(x, rows):
     return np.concatenate([sklearn_ransac(part, 0) for part in np.split(x, len(x) // int(rows))])
 
 
+AS_SURE_AS_ODDPOINT = {"stop_probability": 0.9999, "max_trials": 100_000, "rng": 0}
+
+
+def skimage_line(x, threshold):
+    from skimage.measure import LineModelND, ransac
+
+    line, _ = ransac(x, LineModelND, 2, threshold, **AS_SURE_AS_ODDPOINT)
+    return [line.direction[1] / line.direction[0]]
+
+
+def skimage_circle(x, threshold):
+    from skimage.measure import CircleModel, ransac
+
+    circle, _ = ransac(x, CircleModel, 3, threshold, **AS_SURE_AS_ODDPOINT)
+    return [circle.radius]
+
+
 def main(name, source, target, setting):
     numbers = np.fromfile(source)
     x = np.ascontiguousarray(numbers[2:].reshape(numbers[:2].astype(int), order="F"))

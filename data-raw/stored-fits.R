@@ -23,6 +23,8 @@ fits <- list(
   ransac_xy = ransac(numbers["x"], numbers$y),
   trends = ransac_trends(y ~ x, data),
   custom = ransac_custom(numbers, function(d) mean(d$y / d$x), function(m, d) d$y - m * d$x, 1),
+  shapes = ransac_shapes(numbers, "line", 2),
+  parzen_bounds = parzen(numbers, bounds = c(0, Inf)),
   abod = abod(numbers),
   abod_sample = abod(~ x + y, data, method = "sample", kernel = "rbf", sample_size = 30),
   parzen = parzen(numbers),

@@ -20,7 +20,8 @@ parzen(x, ...)
   distribute = FALSE,
   ...,
   by = NULL,
-  method = c("sum", "sample")
+  method = c("sum", "sample"),
+  bounds = NULL
 )
 
 \method{parzen}{formula}(x, data = NULL, ..., weights = NULL, by = NULL)
@@ -61,6 +62,10 @@ current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-dat
 is then judged within its group; see \link{oddpoint_groups}.}
 
 \item{method}{A string: \code{"sum"} or \code{"sample"}; see Cost.}
+
+\item{bounds}{\code{NULL}, a numeric vector \code{c(low, high)} for every column, or a list of
+those named by column. Either end may be infinite. A row outside them is an error.
+They cannot go with a bandwidth matrix, the Mahalanobis metric or sampling.}
 
 \item{data}{A data frame with the formula's variables.}
 }
@@ -138,6 +143,15 @@ The density then sums to 1 over the levels, so a small level has a low one.
 This needs the Gaussian kernel and the Euclidean metric.
 }
 
+\section{Bounds}{
+
+A length cannot be negative, but the bumps near 0 spill over it. The estimate is then
+about half too low at 0. \code{bounds} folds the spilt part back, as in a mirror. The
+density is 0 outside the bounds and integrates to 1 within them, and a new row outside
+is flagged. Each bounded column can triple the time, so five columns with two bounds,
+or twelve with one, are about the limit.
+}
+
 \section{Cost}{
 
 Memory grows as \verb{n d} and the full sum takes
@@ -161,6 +175,7 @@ plot(fit)
 predict(fit, data.frame(Income = c(4500, 2000), Area = 60000))
 
 plot(parzen(faithful$eruptions, bandwidth = "sj", kernel = "epanechnikov"))
+plot(parzen(rivers, bounds = c(0, Inf)))
 }
 \references{
 Rosenblatt, M. (1956). Remarks on some nonparametric estimates of

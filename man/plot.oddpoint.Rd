@@ -51,6 +51,10 @@ predictors, partial residuals against each.
 \item \code{"trials"}: single trials of \code{ransac()}, and the winner. It needs
 \code{keep_trials = TRUE}.
 }
+\item \code{\link[=ransac_shapes]{ransac_shapes()}}:
+\itemize{
+\item \code{"fit"}: the points and their shapes. Three columns are seen along each axis.
+}
 \item \code{\link[=abod]{abod()}}, \code{\link[=parzen]{parzen()}} and \code{\link[=ransac_custom]{ransac_custom()}}:
 \itemize{
 \item \code{"data"}: the rows, in the two columns that best explain the flags. For

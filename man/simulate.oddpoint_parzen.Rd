@@ -22,7 +22,7 @@ Its \code{"seed"} attribute is as for \code{\link[stats:simulate]{stats::simulat
 }
 \description{
 Picks training rows at random, by their weights, and adds noise from the
-kernel.
+kernel. Draws stay within any \code{bounds}.
 }
 \examples{
 fit <- parzen(faithful, bandwidth = "sj")

@@ -96,6 +96,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_ransac_shape
+Rcpp::List cpp_ransac_shape(SEXP form, SEXP points, double shift, double step, const Rcpp::List& settings, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_ransac_shape(SEXP formSEXP, SEXP pointsSEXP, SEXP shiftSEXP, SEXP stepSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type form(formSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< double >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< double >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ransac_shape(form, points, shift, step, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shape_distances
+Rcpp::NumericVector cpp_shape_distances(SEXP form, SEXP figure, SEXP points);
+RcppExport SEXP _oddpoint_cpp_shape_distances(SEXP formSEXP, SEXP figureSEXP, SEXP pointsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type form(formSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type figure(figureSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type points(pointsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shape_distances(form, figure, points));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_ransac_custom
 Rcpp::List cpp_ransac_custom(const Rcpp::List& functions, const Rcpp::List& settings, const Rcpp::List& control);
 RcppExport SEXP _oddpoint_cpp_ransac_custom(SEXP functionsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
@@ -331,6 +358,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_neighbor_distance", (DL_FUNC) &_oddpoint_cpp_neighbor_distance, 4},
     {"_oddpoint_cpp_trials_needed", (DL_FUNC) &_oddpoint_cpp_trials_needed, 3},
     {"_oddpoint_cpp_ransac", (DL_FUNC) &_oddpoint_cpp_ransac, 5},
+    {"_oddpoint_cpp_ransac_shape", (DL_FUNC) &_oddpoint_cpp_ransac_shape, 6},
+    {"_oddpoint_cpp_shape_distances", (DL_FUNC) &_oddpoint_cpp_shape_distances, 3},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},
     {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 4},
     {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 2},

@@ -1,5 +1,6 @@
-// Glue for RANSAC, with a linear model or with one made of R functions.
+// Glue for RANSAC, with a linear model, a shape, or a model made of R functions.
 #include "core/ransac/regression.h"
+#include "core/ransac/shapes.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
@@ -78,6 +79,13 @@ ransac::Design as_design(const Rcpp::List& blocks, SEXP y) {
   }
   design.columns.push_back({REAL_RO(y)});
   return design;
+}
+
+ransac::Form as_form(SEXP name) {
+  using ransac::Form;
+  return named<Form>(
+      name,
+      {{"flat", Form::kFlat}, {"line in space", Form::kLineInSpace}, {"round", Form::kRound}});
 }
 
 // The user's model stays in R. A hypothesis is its residuals, then the number under which R filed
@@ -167,6 +175,29 @@ Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp
                             Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
                             Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
                             Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
+}
+
+// The figure is empty if no sample could be fitted.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_ransac_shape(SEXP form, SEXP points, double shift, double step,
+                            const Rcpp::List& settings, const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const ransac::Outcome outcome = ransac::find_shape(as_form(form), as_view(points), {shift, step},
+                                                     as_options(settings), runner);
+  const Rcpp::RObject noise = describe_noise(outcome.mixture, outcome.band, {});
+  return Rcpp::List::create(Rcpp::Named("figure") = to_numeric(outcome.hypothesis),
+                            Rcpp::Named("threshold") = outcome.band.threshold,
+                            Rcpp::Named("noise") = noise,
+                            Rcpp::Named("effort") = describe_effort(outcome.effort));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_shape_distances(SEXP form, SEXP figure, SEXP points) {
+  const MatrixView view = as_view(points);
+  Rcpp::NumericVector distances = Rcpp::no_init(static_cast<R_xlen_t>(view.rows));
+  ransac::kernels().shape_distances(as_form(form), ransac::as_figure(REAL_RO(figure)), view,
+                                    view.rows, distances.begin());
+  return distances;
 }
 
 // Returns an empty list if no sample could be fitted.

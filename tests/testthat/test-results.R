@@ -71,7 +71,7 @@ for (version in seq_len(format_version)) {
     stored <- readRDS(test_path("fixtures", paste0("fits-format-", version, ".rds")))
     expect_setequal(
       vapply(stored$fits, function(fit) class(fit)[1], ""),
-      paste0("oddpoint_", c(names(every_fit()), if (version > 1) "grouped"))
+      paste0("oddpoint_", c(names(every_fit()), if (version > 1) c("grouped", "shapes")))
     )
     withr::local_pdf(NULL)
     for (name in names(stored$fits)) {

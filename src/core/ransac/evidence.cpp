@@ -54,6 +54,7 @@ Evidence::Evidence(const Model& model, const Consensus& reference, const Evidenc
   }
   if (sample == nullptr || sample->total() < static_cast<double>(sample->rows))
     discount_copies(model, reference);
+  heap.step = model.shape().step.value_or(0);
   if (sample != nullptr) heap = sample->heap;
   if (sample != nullptr || model.response() == nullptr) return;
 
@@ -104,6 +105,7 @@ void Evidence::discount_copies(const Model& model, const Consensus& reference) {
 
 bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const Marks& among,
                          double least) {
+  if (model.shape().step) return false;
   const Buffer residuals = plain_residuals(model, hypothesis);
   const double tolerance = 2 * model.rounding(hypothesis);
   Buffer distances(residuals.size());

@@ -2,6 +2,7 @@
 
 #include "core/ransac/mixture_kernels.h"
 #include "core/ransac/residual_kernels.h"
+#include "core/ransac/shape_kernels.h"
 
-constexpr Kernels kTable = {residual_lanes, ladder_merits, band_merits,
-                            mixture_sums,   mark_band,     absorb_rows};
+constexpr Kernels kTable = {residual_lanes, ladder_merits, band_merits,     mixture_sums,
+                            mark_band,      absorb_rows,   shape_distances, shape_products};

@@ -63,10 +63,19 @@ struct MixtureSums {
   double operator[](Name name) const { return values[name]; }
 };
 
+// Flat is a line in two columns or a plane in three. Round is a circle or a sphere.
+enum class Form { kFlat, kLineInSpace, kRound };
+
+struct Figure {
+  double anchor[3];  // a point on a flat shape, or the centre of a round one
+  double axis[3];    // of length 1: the normal, or the direction of a line in space
+  double radius;
+};
+
 constexpr Index kLadderLevels = 15;
 
 struct Kernels {
-  // residual_kernels.h and mixture_kernels.h
+  // residual_kernels.h, mixture_kernels.h and shape_kernels.h
   void (*residual_lanes)(MatrixView table, Index rows, const double* coefficients, double* out);
   void (*ladder_merits)(const double* residuals, Index rows, double top, double* merits);
   void (*band_merits)(const double* residuals, const double* weights, Index rows, double threshold,
@@ -76,6 +85,10 @@ struct Kernels {
   void (*mark_band)(const double* residuals, Index rows, double threshold, std::uint32_t* marks);
   void (*absorb_rows)(double* triangle, Index cols, double* block, Index stride, Index rows,
                       const double* root_weights, const std::uint32_t* marks);
+  void (*shape_distances)(Form form, const Figure& figure, MatrixView points, Index rows,
+                          double* out);
+  void (*shape_products)(bool is_radial, const Figure& figure, MatrixView points,
+                         const std::uint32_t* marks, double* products);
 };
 
 // Those of the instruction level in use.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "core/random.h"
 #include "core/ransac/marks.h"
@@ -30,6 +31,8 @@ class Model {
     Index hypothesis_size = 0;
     double trial_cycles = 0;          // a rough cost of one trial
     const double* weights = nullptr;  // 1 for a typical row; null means all 1
+    // In which the data was recorded. If that is unknown, exact fits are checked for heaps.
+    std::optional<double> step;
   };
 
   virtual ~Model() = default;

@@ -4,47 +4,16 @@
 
 #include "core/columns/kernels.h"
 #include "core/ransac/rare_levels.h"
+#include "core/ransac/sampling.h"
 #include "core/ransac/textbook.h"
 
 namespace oddpoint::ransac {
 namespace {
 
-// A thousand rows show a consensus of a fifth beyond doubt.
-constexpr Index kSearchRows = 1024;
+// A large model needs more rows to search than a small one.
 constexpr Index kSearchRowsPerTerm = 40;
 // These pin the noise's scale to half a percent.
 constexpr Index kNoiseRows = 32768;
-
-// One random row from each of `count` equal stretches, which reads memory in order.
-Rows spaced_rows(Index rows, Index count, Random& random) {
-  if (rows <= count) return first_rows(rows);
-  Rows chosen(count);
-  for (Index i = 0; i < count; ++i)
-    chosen[i] = static_cast<Row>(i * rows / count) + random.below(rows / count);
-  return chosen;
-}
-
-// Orders rows by their values. That order survives a shuffle of the rows, a change of units and
-// the addition of a trend, so the search survives them too.
-void sort_by_value(const Design& design, Rows& rows) {
-  std::vector<const double*> keys;
-  for (const Column& column : design.columns) {
-    if (column.values != nullptr) keys.push_back(column.values);
-  }
-  if (design.weights != nullptr) keys.push_back(design.weights);
-  std::sort(rows.begin(), rows.end(), [&](Row a, Row b) {
-    for (const double* key : keys) {
-      if (key[a] != key[b]) return key[a] < key[b];
-    }
-    return a < b;
-  });
-}
-
-// Keeps `count` of the rows, in random order.
-void keep_random(Rows& rows, Index count, Random& random) {
-  for (Index i = 0; i < count; ++i) std::swap(rows[i], rows[i + random.below(rows.size() - i)]);
-  rows.resize(count);
-}
 
 // Rounding error grows with a row's size. So where the threshold is at that level, the largest
 // inlier sets it.
@@ -129,15 +98,10 @@ void report(const LinearModel& model, Consensus best, Outcome outcome, Regressio
 
 Regression regress(Design design, Index sample_size, Options options, bool is_textbook,
                    bool keep_trials, Runner& runner) {
-  Random random(options.seed, ~0ULL);
   const Index count = std::max({kSearchRows, kSearchRowsPerTerm * design.terms(), 4 * sample_size});
-  const Rows noise_rows =
-      spaced_rows(design.rows, is_textbook ? design.rows : std::max(kNoiseRows, count), random);
-  Rows searched = noise_rows;
-  if (!is_textbook) {
-    if (noise_rows.size() == design.rows) sort_by_value(design, searched);
-    keep_random(searched, std::min(count, design.rows), random);
-  }
+  const auto [searched, noise_rows] = is_textbook
+                                          ? SampledRows{first_rows(design.rows), {}}
+                                          : sample_rows(design, count, kNoiseRows, options.seed);
   Matrix storage;
   Design sample = design.subset(searched, storage);
   const Rows tied = standardise(design, sample);

@@ -91,16 +91,21 @@ ODDPOINT_TARGET inline void mark_band(const double* residuals, Index rows, doubl
   }
 }
 
+// Above 0 in the lanes whose rows, from `row` on, are marked.
+ODDPOINT_INLINE Vec marked_lanes(const std::uint32_t* marks, Index row) {
+  Bits lane_bit{};
+  ODDPOINT_UNROLL
+  for (Index lane = 0; lane < kLanes; ++lane) lane_bit[lane] = 1ULL << lane;
+  return to_double(lane_bit & (marks[row / kTileRows] >> row % kTileRows));
+}
+
 // Folds the marked rows of a block into the triangle R of a QR factorisation, by Householder
 // reflections. `rows` is a multiple of kTileRows; the block is overwritten.
 ODDPOINT_TARGET inline void absorb_rows(double* triangle, Index cols, double* block, Index stride,
                                         Index rows, const double* root_weights,
                                         const std::uint32_t* marks) {
-  Bits lane_bit{};
-  ODDPOINT_UNROLL
-  for (Index lane = 0; lane < kLanes; ++lane) lane_bit[lane] = 1ULL << lane;
   for (Index row = 0; row < rows; row += kLanes) {
-    const auto keep = to_double(lane_bit & (marks[row / kTileRows] >> row % kTileRows)) > 0.0;
+    const auto keep = marked_lanes(marks, row) > 0.0;
     const Vec factor = root_weights == nullptr ? splat(1) : load(root_weights + row);
     for (double* x = block + row; x < block + cols * stride; x += stride) {
       store(x, keep ? load(x) * factor : Vec{});

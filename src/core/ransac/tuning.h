@@ -10,6 +10,8 @@ namespace oddpoint::ransac {
 
 // The search is ready for four outliers to each inlier.
 constexpr double kSmallestShare = 0.2;
+// A shape is often one of several among clutter, as a square's wall is.
+constexpr double kSmallestShape = 0.05;
 // A consensus may come out this much smaller than it is, since the background claims its edges.
 constexpr double kSizeSlack = 0.8;
 // A minority needs this many rows for each coefficient, or chance alone would line some up.
