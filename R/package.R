@@ -97,6 +97,7 @@ NULL
 #'   `"knn"`, which take up to 1,000 neighbours and 5,000 sampled rows.
 #' * **The Mahalanobis metric:** 2,000 columns. Use the Euclidean metric.
 #' * **[ransac()]:** 2,000 coefficients, and 100,000 recorded trials.
+#' * **`bounds` in [parzen()]:** 4,096 mirror images of each row. Bound fewer columns.
 #' * **Values:** 1e300, and 1e100 times their column's usual size. Use `NA` in
 #'   place of a huge missing-value code.
 #' @examples

@@ -29,13 +29,13 @@ measure_shape <- function(figure, shape, x) {
   list(figure = figure, residuals = residuals, score = abs(residuals))
 }
 
-sample_sizes <- c(line = 2, plane = 3, circle = 3, sphere = 4)
+shape_sample_size <- c(line = 2, plane = 3, circle = 3, sphere = 4)
 
 find_shapes <- function(x, shape, count, settings, threads) {
   search <- shape_searcher(x, shape, settings, threads)
   shapes <- list()
   left <- seq_len(nrow(x))
-  while (length(left) > 2 * sample_sizes[[shape]]) {
+  while (length(left) > 2 * shape_sample_size[[shape]]) {
     found <- search(left)
     shapes <- c(shapes, if (!is.null(found)) list(found))
     if (is.null(found) || length(shapes) == count) {
@@ -49,17 +49,18 @@ find_shapes <- function(x, shape, count, settings, threads) {
 # A function that gives the best shape among some `rows`, or NULL if it does not stand out. The
 # core sees the points centred, and all columns in one `unit` near their spread.
 shape_searcher <- function(x, shape, settings, threads) {
-  summary <- column_summary(x, threads)
+  few <- x[even_steps(nrow(x), judged_points), , drop = FALSE]
+  summary <- column_summary(few, 1)
   unit <- 1 / exact_unit(max(summary$spread[summary$varies], 0))
   cols <- seq_len(ncol(x))
   scaling <- list(origin = summary$centre, factor = rep(1 / unit, ncol(x)))
   centred <- cpp_transform(x, scaling, diag(ncol(x)))
-  step <- recorded_step(x[even_steps(nrow(x), judged_points), , drop = FALSE])
+  step <- recorded_step(few)
   if (!is.null(settings$threshold)) {
     settings$threshold <- settings$threshold / unit
   }
   function(rows) {
-    best <- with_search_seed(settings, sample_sizes[[shape]], function(settings) {
+    best <- with_search_seed(settings, shape_sample_size[[shape]], function(settings) {
       run_core(
         cpp_ransac_shape,
         shape_form(shape, ncol(x)),
@@ -86,7 +87,7 @@ shape_searcher <- function(x, shape, settings, threads) {
 
 # The smallest gap between two values of a coordinate. No noise is taken to be finer.
 recorded_step <- function(x) {
-  gaps <- apply(x, 2, function(values) diff(sort.int(values, method = "quick")))
+  gaps <- diff(matrix(x[order(col(x), x, method = "radix")], nrow(x)))
   if (any(gaps > 0)) min(gaps[gaps > 0]) else 0
 }
 
@@ -94,7 +95,7 @@ recorded_step <- function(x) {
 # full enough. Otherwise the strips beside it decide. Every sample might have given the shape,
 # so their chance is multiplied by the number of samples (Desolneux, Moisan and Morel, 2000).
 stands_out <- function(found, shape, x, rows) {
-  sample_size <- sample_sizes[[shape]]
+  sample_size <- shape_sample_size[[shape]]
   rows <- rows[even_steps(length(rows), judged_points)]
   residuals <- found$residuals[rows] / found$threshold
   members <- x[rows[abs(residuals) <= 1], , drop = FALSE]

@@ -16,6 +16,7 @@ is 15,000 rows, whose Gram matrix takes 1.8 GB. Use \code{method = "sample"} or
 \code{"knn"}, which take up to 1,000 neighbours and 5,000 sampled rows.
 \item \strong{The Mahalanobis metric:} 2,000 columns. Use the Euclidean metric.
 \item \strong{\code{\link[=ransac]{ransac()}}:} 2,000 coefficients, and 100,000 recorded trials.
+\item \strong{\code{bounds} in \code{\link[=parzen]{parzen()}}:} 4,096 mirror images of each row. Bound fewer columns.
 \item \strong{Values:} 1e300, and 1e100 times their column's usual size. Use \code{NA} in
 place of a huge missing-value code.
 }

@@ -11,6 +11,7 @@
 #include "core/parzen/parzen.h"
 #include "core/parzen/sample.h"
 #include "core/ransac/regression.h"
+#include "core/ransac/shapes.h"
 #include "core/screen/ellipsoid.h"
 
 using namespace oddpoint;
@@ -88,6 +89,14 @@ Buffer answers(Index threads) {
   screen::place_rows({centre.view(), precision.view(), least.data()},
                      {deep.view(), nullptr, nullptr, margins, margins}, placement, runner);
   keep(found);
+
+  Matrix ring(20001, 2);
+  for (Index row = 0; row < ring.rows(); ++row) {
+    const double radius = 1 + deep.view()(row % 4000, 0) / (row % 2 == 0 ? 1000 : 10);
+    ring(row, 0) = radius * std::cos(static_cast<double>(row));
+    ring(row, 1) = radius * std::sin(static_cast<double>(row));
+  }
+  keep(ransac::find_shape(ransac::Form::kRound, ring.view(), {0, 0}, {}, runner).hypothesis);
 
   const Points data(200000, 3);
   const MatrixView x = data.view().raw;

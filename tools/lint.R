@@ -45,6 +45,13 @@ odd <- grep(
 writeLines(setdiff(odd, methods))
 passed["snake_case names"] <- all(odd %in% methods)
 
+# A later file would silently replace an earlier one's function or constant.
+defined <- unlist(lapply(Sys.glob("R/*.R"), function(file) {
+  lapply(Filter(function(code) is.call(code) && code[[1]] == "<-", parse(file)), `[[`, 2)
+}))
+writeLines(as.character(defined[duplicated(defined)]))
+passed["names defined once"] <- anyDuplicated(defined) == 0
+
 usage <- utils::capture.output(codetools::checkUsageEnv(
   asNamespace("oddpoint"),
   suppressLocalUnused = FALSE,

@@ -1,9 +1,11 @@
+usual_columns <- function(shape) if (shape %in% c("line", "circle")) 2 else 3
+
 # A list of points `x`, the first 30% of them on a shape at a random angle, and the true
 # `centre` and `axis`. The rest is clutter in a unit cube around `origin`.
-shape_cloud <- function(shape, rows = 300, origin = 0, cols = min(shape_columns[[shape]])) {
+shape_cloud <- function(shape, rows = 300, origin = 0, cols = usual_columns(shape), sd = 0.005) {
   count <- 0.3 * rows
   axes <- qr.Q(qr(matrix(stats::rnorm(cols^2), cols)))
-  points <- if (is_round(shape)) {
+  points <- if (shape %in% c("circle", "sphere")) {
     directions <- matrix(stats::rnorm(count * cols), count)
     0.3 * directions / sqrt(rowSums(directions^2))
   } else {
@@ -12,7 +14,7 @@ shape_cloud <- function(shape, rows = 300, origin = 0, cols = min(shape_columns[
   }
   clutter <- matrix(stats::runif((rows - count) * cols, -0.5, 0.5), ncol = cols)
   list(
-    x = origin + rbind(points + stats::rnorm(count * cols, sd = 0.005), clutter),
+    x = origin + rbind(points + stats::rnorm(count * cols, sd = sd), clutter),
     centre = rep(origin, cols),
     axis = axes[, if (shape == "line") 1 else cols]
   )

@@ -30,7 +30,7 @@ test_that("a square has four walls, and clutter has no shape", {
   }
   for (shape in names(shape_columns)) {
     for (draw in c(runif, rnorm)) {
-      clutter <- function() matrix(draw(200 * min(shape_columns[[shape]])), 200)
+      clutter <- function() matrix(draw(200 * usual_columns(shape)), 200)
       expect_lte(sum(replicate(100, nrow(tidy(ransac_shapes(clutter(), shape))))), 5)
     }
   }
