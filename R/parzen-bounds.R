@@ -11,7 +11,7 @@ read_bounds <- function(bounds, input, model, bandwidth) {
   }
   if (model$metric == "mahalanobis" || is.matrix(bandwidth) || model$method == "sample") {
     abort(
-      "`bounds` cannot go with a `bandwidth` matrix, the Mahalanobis metric or `method = \"sample\"`."
+      "`bounds` cannot go with a `bandwidth` matrix, the Mahalanobis metric or sampling."
     )
   }
   names <- column_names(input$values)
@@ -19,6 +19,9 @@ read_bounds <- function(bounds, input, model, bandwidth) {
     bounds <- stats::setNames(rep(list(bounds), length(names)), names)
   }
   unknown <- setdiff(names(bounds) %||% "", names)
+  if ("" %in% unknown) {
+    abort("A list of `bounds` must name its columns, as in list(length = c(0, Inf)).")
+  }
   if (length(unknown) > 0) {
     abort(
       "`bounds` must be named by columns of numbers: ",
@@ -125,10 +128,10 @@ ring_turns <- function(bounds, ring) {
 bounded_sums <- function(model, queries, threads, distribute) {
   bounds <- model$bounds
   points <- queries %||% model$x
-  # Half the tolerance goes to the images that are left out, and the rest to the sums. Taking
-  # out a row's own bump can add the error of one plain sum for each image.
+  # Half the tolerance goes to the images that are left out, and the rest to the sums. Each
+  # image can have the error of three plain sums.
   negligible <- log(max(model$tolerance, 1e-14) / (2 * max_mirrorings))
-  model$tolerance <- model$tolerance / (4 * length(ring_turns(bounds, 1)) + 4)
+  model$tolerance <- model$tolerance / (6 * length(ring_turns(bounds, 1)) + 6)
   sums <- plain_sums(model, queries, threads, distribute)
   sums$outside <- which(is_outside(bounds, points))
   sums$own <- if (is.null(queries)) rep(-log_volume(model), nrow(points))
@@ -151,8 +154,8 @@ bounded_sums <- function(model, queries, threads, distribute) {
         sums$own[rows] <- log_sum(list(sums$own[rows], own))
         added <- among_others(model, images, rows, own, plain[rows], threads)
       } else {
-        added <- log_mass(model, seq_len(nrow(model$x)), images, threads) -
-          log(sum(row_weights(model)))
+        total <- log(sum(row_weights(model)))
+        added <- image_mass(model, images, plain[rows] + total, -Inf, threads) - total
       }
       gained[rows] <- log_sum(list(gained[rows], added))
     }
@@ -184,7 +187,7 @@ log_bump <- function(model, offsets) {
 }
 
 # The log of the weighted sum of these rows' bumps.
-log_mass <- function(model, rows, queries, threads) {
+log_mass <- function(model, rows, queries, threads, starts = NULL) {
   total <- sum(row_weights(model)[rows])
   if (total == 0 || nrow(queries) == 0) {
     return(rep(-Inf, nrow(queries)))
@@ -193,7 +196,17 @@ log_mass <- function(model, rows, queries, threads) {
     model$x <- model$x[rows, , drop = FALSE]
     model$weights <- model$weights[rows]
   }
-  plain_sums(model, queries, threads, FALSE)$log_density + log(total)
+  plain_sums(model, queries, threads, FALSE, starts)$log_density + log(total)
+}
+
+# log_mass() of all rows at some `images`, less `own`. It need only be accurate next to the
+# `plain` mass. So the sums start from that, which lets the grid take images far from the rows.
+image_mass <- function(model, images, plain, own, threads) {
+  starts <- exp(plain + log_volume(model))
+  starts[starts < .Machine$double.eps] <- 0
+  mass <- log_mass(model, seq_len(nrow(model$x)), images, threads, starts)
+  extra <- log_sum(list(log(starts) - log_volume(model), own))
+  mass + log1p(-pmin(exp(extra - mass), 1, na.rm = TRUE))
 }
 
 # The log density at the `images` of training `rows`, each without its own bump. `own` is that
@@ -202,8 +215,7 @@ among_others <- function(model, images, rows, own, plain, threads) {
   weights <- row_weights(model)
   others <- log(other_weights(weights)[rows])
   own <- own + log(weights[rows])
-  mass <- log_mass(model, seq_along(weights), images, threads)
-  mass <- mass + log1p(-pmin(exp(own - mass), 1, na.rm = TRUE))
+  mass <- image_mass(model, images, plain + others, own, threads)
   # Where a row's own bump is most of the sum, subtracting it would leave only error. Those
   # rows are halved again and again, and each half is summed at the other's images.
   apart <- function(lone, pool) {

@@ -56,7 +56,8 @@ parzen_sums <- function(model, queries, threads, distribute) {
   sums(model, queries, threads, distribute)
 }
 
-plain_sums <- function(model, queries, threads, distribute) {
+# The sums may have `starts`, in units of one bump's peak.
+plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
   geometry <- model$geometry
   weights <- model$weights
   total <- if (is.null(weights)) nrow(model$x) - is.null(queries) else sum(weights)
@@ -66,6 +67,7 @@ plain_sums <- function(model, queries, threads, distribute) {
     scaling = geometry$scaling,
     width = geometry$width,
     weights = weights,
+    starts = starts,
     kernel = model$kernel,
     power = model$power,
     tolerance = model$tolerance,

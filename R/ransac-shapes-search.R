@@ -14,6 +14,10 @@ least_samples <- 6
 # This many points are plenty to tell a shape from clutter.
 judged_points <- 2048
 
+# Points more than this many spreads from the rest are not searched. Their squares would
+# leave no digits for the others.
+search_reach <- 1e4
+
 shape_form <- function(shape, cols) {
   if (is_round(shape)) {
     "round"
@@ -35,7 +39,7 @@ find_shapes <- function(x, shape, count, settings, threads) {
   search <- shape_searcher(x, shape, settings, threads)
   shapes <- list()
   left <- seq_len(nrow(x))
-  while (length(left) > 2 * shape_sample_size[[shape]]) {
+  repeat {
     found <- search(left)
     shapes <- c(shapes, if (!is.null(found)) list(found))
     if (is.null(found) || length(shapes) == count) {
@@ -59,7 +63,14 @@ shape_searcher <- function(x, shape, settings, threads) {
   if (!is.null(settings$threshold)) {
     settings$threshold <- settings$threshold / unit
   }
+  is_remote <- if (cpp_largest_magnitude(centred) > search_reach) {
+    row_norms(centred, Inf) > search_reach
+  }
   function(rows) {
+    rows <- if (is.null(is_remote)) rows else rows[!is_remote[rows]]
+    if (length(rows) <= 2 * shape_sample_size[[shape]]) {
+      return(NULL)
+    }
     best <- with_search_seed(settings, shape_sample_size[[shape]], function(settings) {
       run_core(
         cpp_ransac_shape,

@@ -148,8 +148,8 @@ This needs the Gaussian kernel and the Euclidean metric.
 A length cannot be negative, but the bumps near 0 spill over it. The estimate is then
 about half too low at 0. \code{bounds} folds the spilt part back, as in a mirror. The
 density is 0 outside the bounds and integrates to 1 within them, and a new row outside
-is flagged. Each bounded column can triple the time, so five columns with two bounds,
-or twelve with one, are about the limit.
+is flagged. Each column multiplies the time by about two with one bound, and by about ten
+with two. So bound only the columns whose rows come near their limits.
 }
 
 \section{Cost}{

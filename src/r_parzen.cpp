@@ -16,6 +16,7 @@ parzen::Problem as_problem(const Rcpp::List& job) {
   problem.rows = as_scaled(job["x"], job["scaling"]);
   if (Rf_isNull(job["queries"]) == 0) problem.queries = as_scaled(job["queries"], job["scaling"]);
   problem.weights = doubles_or_null(job["weights"]);
+  problem.starts = doubles_or_null(job["starts"]);
   using parzen::Profile;
   problem.profile = named<Profile>(job["kernel"], {{"gaussian", Profile::kGaussian},
                                                    {"exponential", Profile::kExponential},

@@ -72,7 +72,7 @@ test_that("lmtest tests the inliers", {
   skip_if_not_installed("lmtest")
   fits <- both_fits()
   expect_same_answer(fits, function(fit) lmtest::bptest(fit)$p.value)
-  expect_same_answer(fits, function(fit) lmtest::coeftest(fit)[,])
+  expect_same_answer(fits, function(fit) c(lmtest::coeftest(fit)))
   expect_same_answer(fits, function(fit) lmtest::lrtest(fit, "g")$Chisq)
   expect_same_answer(fits, function(fit) lmtest::waldtest(fit, "g")$F)
   xy <- list(ours = ransac(two_trends$x, two_trends$y))

@@ -28,6 +28,10 @@ test_that("a square has four walls, and clutter has no shape", {
     walls <- coef(ransac_shapes(square_walls(50, clutter), max_shapes = 8))
     expect_equal(sort(unname(round(walls[, "direction_x"], 1))), c(0, 0, 1, 1))
   }
+  for (far in 10^c(2, 3, 5, 30)) {
+    points <- rbind(square_walls(50, 100), far * c(1, -2))
+    expect_identical(nrow(coef(ransac_shapes(points, max_shapes = 8))), 4L)
+  }
   for (shape in names(shape_columns)) {
     for (draw in c(runif, rnorm)) {
       clutter <- function() matrix(draw(200 * usual_columns(shape)), 200)
@@ -58,6 +62,7 @@ test_that("exact shapes and whole pixels are found", {
   clutter <- matrix(sample(200, 200, TRUE), 100)
   upright <- ransac_shapes(rbind(cbind(7, 1:100), clutter + 10))
   expect_identical(flagged(upright), 101:200)
+  expect_identical(tidy(ransac_shapes(cbind(1:30, 2 * 1:30)))$rows, 30L)
   angle <- 1:150 / 150 * 2 * pi
   ring <- 100 + 60 * cbind(cos(angle), sin(angle))
   for (points in list(ring, round(ring))) {

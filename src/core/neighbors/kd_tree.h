@@ -56,7 +56,7 @@ class Sweep {
   // nearer nodes first. Runs include the padding after the tree's last row.
   template <class Visit>
   void run(const Visit& visit) {
-    descend(0, ~0U >> (kTileRows - count_), visit);
+    descend(0, static_cast<std::uint32_t>((std::uint64_t{1} << count_) - 1), visit);
   }
 
   std::array<double, kTileRows> reach{};

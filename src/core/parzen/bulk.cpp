@@ -177,7 +177,8 @@ class Regions {
     for (const Row query : queries) {
       const double bound = share * (sums_[query] + missed) + missed;
       if (!problem_.queries) sums_[query] -= problem_.weight(query);
-      if (bound > problem_.tolerance * (sums_[query] - bound)) deferred_.push_back(query);
+      const double whole = problem_.start(query) + sums_[query];
+      if (bound > problem_.tolerance * (whole - bound)) deferred_.push_back(query);
     }
   }
 

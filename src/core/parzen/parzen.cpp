@@ -86,6 +86,7 @@ EmptySums log_sums(const Problem& problem, double log_offset, double* sums, Runn
   Rows faint;
   const double smallest = problem.is_compact() ? std::numeric_limits<double>::min() : kSmallestSum;
   for (Row query = 0; query < count; ++query) {
+    sums[query] += problem.start(query);
     if (sums[query] < smallest) faint.push_back(query);
   }
   runner.run_ranges(count, 2, [&](Index begin, Index end) {

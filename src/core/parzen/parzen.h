@@ -17,9 +17,12 @@ struct Problem {
   Metric metric;
   double width = 1;      // h, in the scaled units
   double tolerance = 0;  // bound on every sum's relative error
+  // What each query's sum starts from; null means 0. A larger sum allows a larger error.
+  const double* starts = nullptr;
 
   const ScaledView& scored() const { return queries ? *queries : rows; }
   double weight(Index row) const { return weights == nullptr ? 1 : weights[row]; }
+  double start(Index query) const { return starts == nullptr ? 0 : starts[query]; }
   bool is_compact() const {
     return profile != Profile::kGaussian && profile != Profile::kExponential;
   }

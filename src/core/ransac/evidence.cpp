@@ -81,7 +81,9 @@ double Evidence::count(const Rows& some) const {
 void Evidence::discount_copies(const Model& model, const Consensus& reference) {
   const double rounding = model.rounding(reference.hypothesis);
   const Design* predictors = model.predictors();
-  Buffer places = reference.residuals;
+  Buffer places = model.fingerprints();
+  const double tolerance = places.empty() && predictors == nullptr ? rounding : kTieTolerance;
+  if (places.empty()) places = reference.residuals;
   if (predictors != nullptr) {
     // Only rows with the same predictors tie along an oblique direction.
     Hypothesis direction(predictors->terms());
@@ -90,8 +92,7 @@ void Evidence::discount_copies(const Model& model, const Consensus& reference) {
     places = predictors->fitted(direction);
   }
   Rows order = marked_rows(reference.members);
-  for (Rows& place :
-       sort_into_ties(order, places.data(), predictors != nullptr ? kTieTolerance : rounding)) {
+  for (Rows& place : sort_into_ties(order, places.data(), tolerance)) {
     Index copies = place.size();
     Index tied = 0;
     for (const Rows& same : sort_into_ties(place, reference.residuals.data(), rounding)) {

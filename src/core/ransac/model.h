@@ -60,6 +60,10 @@ class Model {
   // exceptions. Null if the model has no response.
   virtual const double* response() const { return nullptr; }
 
+  // A number for each row that only its copies share. Empty if the predictors or the residuals
+  // have to tell.
+  virtual Buffer fingerprints() const { return {}; }
+
  protected:
   Shape shape_;
 };

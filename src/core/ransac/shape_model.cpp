@@ -164,6 +164,15 @@ bool ShapeModel::refit(const Marks& members, Hypothesis& hypothesis) const {
   return true;
 }
 
+// Only copies of a point tie along an oblique direction.
+Buffer ShapeModel::fingerprints() const {
+  Random random(0, 0);
+  const Figure oblique{{}, {1 + random.uniform(), 1 + random.uniform(), 1 + random.uniform()}, 0};
+  Buffer places(points_.rows);
+  kernels().shape_distances(Form::kFlat, oblique, points_, points_.rows, places.data());
+  return places;
+}
+
 double ShapeModel::rounding(const Hypothesis& hypothesis) const {
   // A sum of squares is solved, which costs digits beyond those of the coordinates.
   const double size = Point(hypothesis.data()).norm() + hypothesis.back() + 1;

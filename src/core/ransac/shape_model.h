@@ -26,6 +26,7 @@ class ShapeModel : public Model {
   void screen(const double* hypotheses, Index rows, double* out) const override;
   bool refit(const Marks& members, Hypothesis& hypothesis) const override;
   double rounding(const Hypothesis& hypothesis) const override;
+  Buffer fingerprints() const override;
 
  private:
   Form form_;

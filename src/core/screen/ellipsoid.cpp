@@ -240,8 +240,8 @@ void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placem
   const MatrixXd pulled = map(ellipsoid.precision).lazyProduct(map(ellipsoid.centres));
   const MatrixXd products = map(ellipsoid.centres).transpose().lazyProduct(pulled);
   const Index cols = rows.points.cols();
-  const auto cycles =
-      static_cast<double>(Placer::kRows * (40 + cols * (20 + cols + ellipsoid.centres.cols) / 2));
+  const double cycles =
+      static_cast<double>(Placer::kRows * (80 + cols * (20 + cols + ellipsoid.centres.cols))) / 2;
   runner.run_ranges(ceil_div(rows.points.rows(), Placer::kRows), cycles,
                     [&](Index begin, Index end) {
                       Placer placer(ellipsoid, products, rows, out);
