@@ -78,6 +78,7 @@ test_that("shares of a job add up to the whole", {
     scaling = fit$geometry$scaling,
     width = fit$geometry$width,
     weights = NULL,
+    starts = NULL,
     kernel = "uniform",
     power = 2,
     tolerance = 0,
