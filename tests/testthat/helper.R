@@ -13,6 +13,11 @@ skip_if_not_really_installed <- function() {
   skip_if_not(dir.exists(system.file("Meta", package = "oddpoint")), "oddpoint is not installed")
 }
 
+# Other programs inherit the address sanitizer, and some cannot start under it.
+skip_under_sanitizer <- function() {
+  skip_if(grepl("asan", Sys.getenv("LD_PRELOAD")), "The address sanitizer is loaded")
+}
+
 normal <- function(rows, cols) matrix(stats::rnorm(rows * cols), rows)
 
 flagged <- function(fit) which(as.data.frame(fit)$outlier)

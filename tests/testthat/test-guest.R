@@ -101,7 +101,7 @@ test_that("every step obeys the call's threads", {
 test_that("the work is done when no thread can start", {
   skip_on_os(c("windows", "mac"))
   skip_if_not_really_installed()
-  skip_if(grepl("asan", Sys.getenv("LD_PRELOAD")), "The sanitizer needs more address space")
+  skip_under_sanitizer()
   # Each thread asks for a stack of 8 GB, in a process that may have 4 GB.
   limits <- "ulimit -s 8000000 && ulimit -v 4000000"
   skip_if(system(limits, ignore.stderr = TRUE) != 0, "The limits cannot be set")

@@ -1,6 +1,7 @@
 # A function that sends WebDriver commands to a headless Chromium on this machine.
 local_browser <- function(env = parent.frame()) {
   skip_on_cran()
+  skip_under_sanitizer()
   for (package in c("shiny", "callr", "curl", "jsonlite", "processx")) {
     skip_if_not_installed(package)
   }
