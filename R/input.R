@@ -340,7 +340,10 @@ take_rows <- function(x, rows) {
   }
 }
 
-even_steps <- function(count, most) round(seq(1, count, length.out = min(count, most)))
+# Up to `count` of the `rows`: the middles of that many equal runs.
+thin_out <- function(rows, count) {
+  if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - 0.5) * length(rows) / count)]
+}
 
 # The reverse of take_rows(): one value per input row, with NA for those not used.
 restore_rows <- function(values, used, rows) {

@@ -91,11 +91,6 @@ balanced_shares <- function(job, larger, threads) {
   job$shares
 }
 
-# The middles of `count` equal runs of `rows`.
-thin_out <- function(rows, count) {
-  if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - 0.5) * length(rows) / count)]
-}
-
 sample_text <- function(fit) {
   if (!is.null(fit[["sample"]])) {
     paste(

@@ -26,8 +26,7 @@ residual_cells <- function(fit, design, coefficients, inlier) {
   labels <- term_labels(fit)
   in_term <- outer(fit$assign, seq_along(labels), "==")
   effects <- design$x %*% (coefficients * in_term)
-  usual <- which(inlier)
-  usual <- usual[even_steps(length(usual), searched_rows)]
+  usual <- thin_out(which(inlier), searched_rows)
   usual <- block_matrix(lapply(fit$blocks, take_rows, usual), length(usual)) %*%
     (coefficients * in_term)
   residual <- design$response - fitted_values(design, coefficients)

@@ -42,7 +42,8 @@ ransac_settings <- function(
     refine = refine,
     noise = check_choice(noise, "noise", noise_kinds),
     may_stop_short = is.null(max_trials),
-    is_one_of_several = FALSE
+    # A bold search asks no margin of a minority. Its caller has to test what it finds.
+    is_bold = FALSE
   )
 }
 

@@ -22,8 +22,8 @@
 #' of each shape are set aside before the next is sought. A shape needs about a tenth of
 #' the points that are left, and a sphere more. It counts if its band is narrower
 #' than its points are spread along it, and holds more points than chance would put
-#' there. Otherwise the rest is clutter. Even
-#' without clutter, that takes about 20 points, or 30 for a sphere.
+#' there. Otherwise the rest is clutter. The test is set so that even clutter gives a shape
+#' about once in 100 runs or less. Without clutter, a dozen points with little noise pass it.
 #'
 #' @inheritParams ransac
 #' @param ... For a formula, the other arguments. Otherwise it must be empty.
@@ -65,7 +65,7 @@ ransac_shapes.default <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  shape <- check_choice(shape, "shape", names(shape_columns))
+  shape <- check_choice(shape, "shape", names(shape_kinds))
   check_count(max_shapes, "max_shapes", high = 100)
   settings <- ransac_settings(threshold, NULL, max_trials, NULL, probability, noise = "normal")
   input <- read_input(x)
@@ -92,7 +92,13 @@ ransac_shapes.formula <- function(x, data = NULL, ...) {
   ransac_shapes.default(input, ...)
 }
 
-shape_columns <- list(line = 2:3, plane = 3, circle = 2, sphere = 3)
+# The numbers of `columns` that each shape can lie in, and its own `dimension`.
+shape_kinds <- list(
+  line = list(columns = 2:3, dimension = 1, sample_size = 2),
+  plane = list(columns = 3, dimension = 2, sample_size = 3),
+  circle = list(columns = 2, dimension = 1, sample_size = 3),
+  sphere = list(columns = 3, dimension = 2, sample_size = 4)
+)
 
 check_coordinates <- function(input, shape) {
   if (length(input$by) > 0) {
@@ -101,12 +107,12 @@ check_coordinates <- function(input, shape) {
   if (length(input$recipe$levels) > 0) {
     abort("Column ", ticked(names(input$recipe$levels)[1]), " is a category, not a coordinate.")
   }
-  if (!ncol(input$values) %in% shape_columns[[shape]]) {
+  if (!ncol(input$values) %in% shape_kinds[[shape]]$columns) {
     abort(
       "A ",
       shape,
       " needs ",
-      enumerate(shape_columns[[shape]], "or"),
+      enumerate(shape_kinds[[shape]]$columns, "or"),
       " columns, but `x` has ",
       ncol(input$values),
       ": ",

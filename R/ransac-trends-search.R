@@ -15,12 +15,19 @@ claims <- function(trend, rows, reach = claimed_reach) trend$score[rows] <= reac
 
 thresholds <- function(trends) vapply(trends, `[[`, 1, "threshold")
 
+# The tail of an earlier trend's noise runs along its edge, and is no trend of its own. So most
+# `members` must lie so far from it that their band stays `reach` of its thresholds away.
+is_clear <- function(found, members, earlier, reach = 1) {
+  gaps <- vapply(earlier, function(trend) stats::median(trend$score[members]), 1)
+  all(gaps > reach * thresholds(earlier) + found$threshold)
+}
+
 # One of many trends is too small a minority for the margin that ransac() asks.
 # So where that finds nothing, a bold search goes without the margin.
 find_trends <- function(problem, settings, max_trends, threads) {
   # A search among mere noise may run out of trials, or find nothing.
   search <- function(rows, is_bold) {
-    settings$is_one_of_several <- is_bold
+    settings$is_bold <- is_bold
     tryCatch(
       suppressWarnings(fit_consensus(problem, settings, threads, rows)),
       oddpoint_error = function(error) NULL
@@ -66,11 +73,7 @@ is_further_trend <- function(found, rest, earlier, least, is_bold) {
   # A broad band is background, unless it has been told from a broader one.
   is_narrow <- found$threshold <= background_breadth * max(thresholds(earlier)) ||
     (isTRUE(found$noise$has_background) && !is_bold)
-  # The tail of an earlier trend's noise runs along that trend's edge.
-  is_clear <- function(trend) {
-    stats::median(trend$score[members]) > trend$threshold + found$threshold
-  }
-  length(members) >= least && stands_out && is_narrow && all(vapply(earlier, is_clear, NA))
+  length(members) >= least && stands_out && is_narrow && is_clear(found, members, earlier)
 }
 
 # Fits each trend again without the rows of the others, unless that loses it.

@@ -74,8 +74,8 @@ It is that of \code{\link[=ransac]{ransac()}} with normal noise, which learns th
 of each shape are set aside before the next is sought. A shape needs about a tenth of
 the points that are left, and a sphere more. It counts if its band is narrower
 than its points are spread along it, and holds more points than chance would put
-there. Otherwise the rest is clutter. Even
-without clutter, that takes about 20 points, or 30 for a sphere.
+there. Otherwise the rest is clutter. The test is set so that even clutter gives a shape
+about once in 100 runs or less. Without clutter, a dozen points with little noise pass it.
 }
 
 \examples{

@@ -19,8 +19,8 @@ ransac::Options as_options(const Rcpp::List& settings) {
   options.max_trials = as_index(settings["max_trials"]);
   options.may_stop_short = Rcpp::as<bool>(settings["may_stop_short"]);
   options.standards.is_normal = Rcpp::as<std::string>(settings["noise"]) == "normal";
-  if (Rcpp::as<bool>(settings["is_one_of_several"])) {
-    options.standards.smallest_share /= 2;
+  if (Rcpp::as<bool>(settings["is_bold"])) {
+    options.standards.least.share /= 2;
     options.standards.owes_margin = false;
   }
   options.seed = as_index(settings["seed"]);

@@ -110,6 +110,14 @@ class Matrix {
   Index cols_ = 0;
 };
 
+inline Matrix take_rows(MatrixView matrix, const Rows& rows) {
+  Matrix taken(rows.size(), matrix.cols);
+  for (Index col = 0; col < matrix.cols; ++col) {
+    for (Index i = 0; i < rows.size(); ++i) taken(i, col) = matrix(rows[i], col);
+  }
+  return taken;
+}
+
 // A matrix read as (value - origin) * factor, column by column, so that rescaling needs no copy.
 struct ScaledView {
   MatrixView raw;
@@ -121,6 +129,8 @@ struct ScaledView {
   double operator()(Index row, Index col) const {
     return (raw(row, col) - origin[col]) * factor[col];
   }
+  // Other rows, read on the same scale.
+  ScaledView over(const Matrix& other) const { return {other.view(), origin, factor}; }
 };
 
 }  // namespace oddpoint

@@ -15,8 +15,8 @@ test_that("each shape is found among 70% clutter, at any angle and far from the 
     gap <- if (shape == "plane") along else offset - along * cloud$axis
     abs(sum(other * cloud$axis)) > cos(0.02) && max(abs(gap)) < 0.005
   }
-  for (shape in names(shape_columns)) {
-    for (cols in shape_columns[[shape]]) {
+  for (shape in names(shape_kinds)) {
+    for (cols in shape_kinds[[shape]]$columns) {
       expect_gte(sum(replicate(100, is_found(shape, cols))), 95)
     }
   }
@@ -32,12 +32,38 @@ test_that("a square has four walls, and clutter has no shape", {
     points <- rbind(square_walls(50, 100), far * c(1, -2))
     expect_identical(nrow(coef(ransac_shapes(points, max_shapes = 8))), 4L)
   }
-  for (shape in names(shape_columns)) {
+  for (shape in names(shape_kinds)) {
     for (draw in c(runif, rnorm)) {
       clutter <- function() matrix(draw(200 * usual_columns(shape)), 200)
       expect_lte(sum(replicate(100, nrow(tidy(ransac_shapes(clutter(), shape))))), 5)
     }
   }
+})
+
+test_that("faint shapes and shapes of few points are found", {
+  set.seed(1)
+  found <- function(shape, rows, sd) {
+    sum(replicate(
+      40,
+      nrow(coef(ransac_shapes(shape_cloud(shape, rows, sd = sd)$x, shape, 3))) == 1
+    ))
+  }
+  for (shape in names(shape_kinds)) {
+    expect_gte(found(shape, rows = 300, sd = 0.02), 34)
+    expect_gte(found(shape, rows = 50, sd = 0.002), 34)
+    few <- function() shape_cloud(shape, rows = 40)$x[1:12, ]
+    expect_gte(sum(replicate(40, nrow(coef(ransac_shapes(few(), shape))))), 36)
+    for (rows in c(6, 10, 30)) {
+      clutter <- function() matrix(runif(rows * usual_columns(shape)), rows)
+      expect_lte(sum(replicate(50, nrow(coef(ransac_shapes(clutter(), shape))))), 2)
+    }
+  }
+})
+
+test_that("the tail of a shape's noise is no further shape", {
+  set.seed(1)
+  line <- function() cbind(runif(2000, 0, 100), 0.5 * rt(2000, 3))
+  expect_gte(sum(replicate(40, nrow(coef(ransac_shapes(line(), max_shapes = 4))) == 1)), 36)
 })
 
 test_that("the fit minimises the squared orthogonal distances of its points", {

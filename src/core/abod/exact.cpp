@@ -112,7 +112,7 @@ Buffer exact_by_gram(const Problem& problem, Runner& runner) {
     for (Index col = 0; col < part.cols(); ++col) {
       std::copy_n(queries.raw.column(col) + first, part.rows(), part.column(col));
     }
-    const ScaledView scaled{part.view(), queries.origin, queries.factor};
+    const ScaledView scaled = queries.over(part);
     Matrix to_queries = cross_distances(rows, scaled, runner);
     map_to_features(to_queries, problem.space, rows, scaled, runner);
     runner.set_step(first / batch, ceil_div(queries.rows(), batch));

@@ -22,14 +22,6 @@ Rows weighted_rows(const Problem& problem) {
   return rows;
 }
 
-ScaledView copy_rows(const ScaledView& points, const Rows& rows, Matrix& storage) {
-  storage = Matrix(rows.size(), points.cols());
-  for (Index col = 0; col < points.cols(); ++col) {
-    for (Index i = 0; i < rows.size(); ++i) storage(i, col) = points.raw(rows[i], col);
-  }
-  return {storage.view(), points.origin, points.factor};
-}
-
 // Among 8 sqrt(n) rows about 32 pairs match if each row has one copy.
 bool has_many_copies(const ScaledView& points) {
   if (points.rows() < 4096) return false;
@@ -38,8 +30,8 @@ bool has_many_copies(const ScaledView& points) {
   for (Row& probe : probes) probe = random.below(points.rows());
   std::sort(probes.begin(), probes.end());
   probes.erase(std::unique(probes.begin(), probes.end()), probes.end());
-  Matrix storage;
-  return DistinctRows(copy_rows(points, probes, storage)).size() + 16 < probes.size();
+  const Matrix probed = take_rows(points.raw, probes);
+  return DistinctRows(points.over(probed)).size() + 16 < probes.size();
 }
 
 // Sums over distinct rows, each with the weight of all its copies.
@@ -59,9 +51,9 @@ void sum_over_distinct(const Problem& problem, double* sums, Runner& runner) {
     after[distinct.group[row]] += problem.weight(row);
   }
 
-  Matrix storage;
+  const Matrix distinct_rows = take_rows(problem.rows.raw, distinct.first);
   Problem merged = problem;
-  merged.rows = copy_rows(problem.rows, distinct.first, storage);
+  merged.rows = problem.rows.over(distinct_rows);
   merged.weights = weights.data();
   if (problem.queries) return sum_directly(merged, weighted_rows(merged), sums, runner);
   Buffer merged_sums(distinct.size(), kNaN);

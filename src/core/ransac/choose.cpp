@@ -74,8 +74,7 @@ Choice choose_among(const Model& model, const Consensus& reference, Evidence& ev
                     const Standards& standards, const std::vector<Start>& trials) {
   const Evidence counted = evidence.without_heaps(model);
   Objective objective(model, counted, reference, standards);
-  const double least =
-      least_consensus(model, counted.total(), kSizeSlack * standards.smallest_share);
+  const double least = standards.least.with_slack().among(model, counted.total());
   const auto is_no_consensus = [&](const Candidate& one) {
     return one.mixture.inliers < least || one.fit.size == reference.size;
   };
@@ -140,7 +139,7 @@ bool is_one_spot(const Model& model, const Choice& choice, const Marks& others) 
 Choice choose(const Model& model, const Consensus& all, Evidence& evidence, Standards standards,
               const std::vector<Start>& trials) {
   // A few rows line up exactly by chance, so a trial's heap has to be as large as a consensus.
-  const double least_heap = least_consensus(model, evidence.total(), kHeapShare);
+  const double least_heap = LeastSize{kHeapShare}.among(model, evidence.total());
   for (const Start& start : trials)
     evidence.note_heap(model, start.hypothesis, all.members, least_heap);
   const Heap known = evidence.heap;
@@ -155,8 +154,7 @@ Choice choose(const Model& model, const Consensus& all, Evidence& evidence, Stan
   // Outliers come in several sizes, and the worst hide the rest. So the choice is made again among
   // the inliers, until no more rows are set aside.
   Choice choice = choose_among(model, all, evidence, standards, trials);
-  const double least =
-      least_consensus(model, static_cast<double>(all.size), kSizeSlack * standards.smallest_share);
+  const double least = standards.least.with_slack().among(model, static_cast<double>(all.size));
   while (choice.mixture.has_outliers()) {
     choice.fit.gather(choice.band(model));
     choice.fit.keep_only(choice.reference.members);

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/ransac/design.h"
-#include "core/ransac/tuning.h"
 
 namespace oddpoint::ransac {
 namespace {
@@ -30,10 +29,10 @@ Buffer plain_residuals(const Model& model, const Hypothesis& hypothesis) {
 
 }  // namespace
 
-double least_consensus(const Model& model, double rows, double smallest_share) {
+double LeastSize::among(const Model& model, double rows) const {
   const auto parameters = static_cast<double>(model.shape().parameters);
   const double majority = (rows + parameters) / 2;
-  return std::max(smallest_share * rows, std::min(kRowsPerParameter * parameters, majority));
+  return std::max(share * rows, std::min(rows_per_parameter * parameters, majority));
 }
 
 Evidence::Evidence(const Model& model, const Consensus& reference, const Evidence* sample)

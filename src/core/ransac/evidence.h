@@ -2,11 +2,19 @@
 #pragma once
 
 #include "core/ransac/consensus.h"
+#include "core/ransac/tuning.h"
 
 namespace oddpoint::ransac {
 
-// The fewest of these rows that make a consensus worth finding.
-double least_consensus(const Model& model, double rows, double smallest_share);
+// The size from which a consensus is worth finding.
+struct LeastSize {
+  double share = kSmallestShare;  // of the rows
+  double rows_per_parameter = kRowsPerParameter;
+
+  // The fewest of these rows that reach it. A majority always has enough for its parameters.
+  double among(const Model& model, double rows) const;
+  LeastSize with_slack() const { return {kSizeSlack * share, rows_per_parameter}; }
+};
 
 // Rows that lie exactly on a fit only because their response was rounded, or piled up at a limit.
 struct Heap {

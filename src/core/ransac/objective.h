@@ -9,9 +9,9 @@ namespace oddpoint::ransac {
 
 // What the caller asks of a consensus.
 struct Standards {
-  double smallest_share = kSmallestShare;  // of the rows in one that is worth finding
-  bool is_normal = false;                  // the noise has one scale, no skew and light tails
-  bool owes_margin = true;                 // one trend among several is a minority by nature
+  LeastSize least;
+  bool is_normal = false;   // the noise has one scale, no skew and light tails
+  bool owes_margin = true;  // false if the caller tests a minority itself
 };
 
 struct Candidate {

@@ -19,8 +19,8 @@ Effort run_trials(const Model& model, const Options& options, Contest contest, R
   const auto needed_for = [&](double share) {
     return trials_needed(static_cast<double>(shape.sample_size), share, options.probability);
   };
-  const double smallest = options.inlier_share.value_or(
-      least_consensus(model, rows, options.standards.smallest_share) / rows);
+  const double smallest =
+      options.inlier_share.value_or(options.standards.least.among(model, rows) / rows);
   const double samples = sample_count(shape.rows, shape.sample_size);
   const bool is_exhaustive = is_quick_to_exhaust(shape) && samples <= limit;
   Trials trials(model, contest, is_exhaustive, options.seed, options.log);
@@ -105,10 +105,9 @@ Outcome search(const Model& model, const Model& larger, const Options& options, 
   const Contest ladder{true, std::ldexp(1.0, std::ilogb(top) + 1)};
 
   Standards standards = options.standards;
-  standards.smallest_share = std::min(standards.smallest_share, options.inlier_share.value_or(1));
-  const double least_merit =
-      static_cast<double>(shape.parameters) +
-      standards.smallest_share / 4 * static_cast<double>(screened_rows(shape));
+  standards.least.share = std::min(standards.least.share, options.inlier_share.value_or(1));
+  const double least_merit = static_cast<double>(shape.parameters) +
+                             standards.least.share / 4 * static_cast<double>(screened_rows(shape));
   Evidence evidence(model, *all);
   std::optional<Choice> choice;
   const Effort effort = run_trials(model, options, ladder, runner, [&](const Trials& trials) {

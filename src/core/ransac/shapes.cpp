@@ -8,14 +8,6 @@ namespace {
 // A shape's noise has only a scale, which these pin to about a percent.
 constexpr Index kNoiseRows = 8192;
 
-Matrix take_rows(MatrixView points, const Rows& rows) {
-  Matrix taken(rows.size(), points.cols);
-  for (Index col = 0; col < points.cols; ++col) {
-    for (Index i = 0; i < rows.size(); ++i) taken(i, col) = points(rows[i], col);
-  }
-  return taken;
-}
-
 }  // namespace
 
 Outcome find_shape(Form form, MatrixView points, Recording recording, Options options,
@@ -28,7 +20,7 @@ Outcome find_shape(Form form, MatrixView points, Recording recording, Options op
   const Matrix more = take_rows(points, rows.for_noise);
   const ShapeModel sample(form, few.view(), recording);
   const ShapeModel larger(form, more.view(), recording);
-  options.standards.smallest_share = kSmallestShape;
+  options.standards.least = {kSmallestShape, kPointsPerParameter};
   Outcome outcome = search(sample, few.rows() == points.rows ? sample : larger, options, runner);
   if (outcome.hypothesis.empty()) return outcome;
 

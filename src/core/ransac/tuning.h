@@ -16,6 +16,8 @@ constexpr double kSmallestShape = 0.05;
 constexpr double kSizeSlack = 0.8;
 // A minority needs this many rows for each coefficient, or chance alone would line some up.
 constexpr double kRowsPerParameter = 6;
+// A shape needs only as many points again as define it, since it is then tested against chance.
+constexpr double kPointsPerParameter = 2;
 // Robust standard deviations from a predictor's median, beyond which a row is a leverage point.
 constexpr double kRemote = 3.5;
 

@@ -1,0 +1,75 @@
+# Is a shape more than a chance alignment of clutter?
+#
+# The points in its band are counted against those in the strips on either side. The chance
+# of so many is multiplied by the number of shapes that could have been found instead
+# (Desolneux, Moisan and Morel, 2000). Lengths here are multiples of the shape's threshold.
+
+# The number of shapes that pure clutter is expected to give.
+false_shapes <- 0.01
+
+# Noise crowds the middle of the band, so narrower bands are tried too.
+tested_widths <- c(1, 1 / 2, 1 / 4)
+
+# The strips reach as far as the shape's points spread along it, and at least this far.
+least_strip_reach <- 3
+
+# Clutter is seldom even. It may be this many times denser in the band than beside it.
+clutter_contrast <- 1.25
+
+# This many points are plenty to tell a shape from clutter.
+judged_points <- 2048
+
+# The shape was found among the `rows` of `x` that the `earlier` shapes left.
+stands_out <- function(found, shape, x, rows, earlier) {
+  rows <- thin_out(rows, judged_points)
+  residuals <- found$residuals[rows] / found$threshold
+  members <- rows[abs(residuals) <= 1]
+  if (length(members) <= shape_kinds[[shape]]$sample_size) {
+    return(FALSE)
+  }
+  along <- stats::prcomp(x[members, ])$x[, shape_kinds[[shape]]$dimension]
+  spread <- stats::mad(along, constant = 1) / found$threshold
+  volume <- layer_volume(shape_form(shape, ncol(x)), found$figure[7] / found$threshold, ncol(x))
+  log_chance <- band_log_chance(residuals, volume, max(spread, least_strip_reach))
+  # The shape is about four spreads long. Each of its free numbers can move it by that much,
+  # in steps of the band's width.
+  log_shapes <- shape_freedom(shape, ncol(x)) * log(4 * spread / tested_widths)
+  # A band that is wider than long is a blob.
+  is_thin <- spread > 1
+  is_unlikely <- min(log_chance + log_shapes) < log(false_shapes)
+  is_thin && is_unlikely && is_clear(found, members, earlier, claimed_reach)
+}
+
+# For each tested width, the log chance that clutter puts as many points in the band.
+band_log_chance <- function(residuals, volume, reach) {
+  inside <- vapply(tested_widths, function(width) sum(abs(residuals) <= width), 1)
+  band <- clutter_contrast * volume(-tested_widths, tested_widths)
+  beside <- residuals[abs(residuals) > 1 & abs(residuals) <= reach]
+  strips <- c(volume(-reach, -1), volume(1, reach))
+  # One strip may lie outside the cloud, so both count as being as dense as the denser one.
+  density <- max(c(sum(beside < 0), sum(beside > 0)) / strips, na.rm = TRUE)
+  # This is the binomial tail, for a count that need not be whole.
+  log(stats::pbeta(band / (band + sum(strips)), inside, density * sum(strips) + 1))
+}
+
+# A function that gives the volume between two signed distances from a shape, up to a constant.
+layer_volume <- function(form, radius, cols) {
+  if (form == "flat") {
+    return(function(from, to) to - from)
+  }
+  # A line in space has layers like a circle of radius 0. The differences of squares and
+  # cubes are factored, since the radius of an exact shape would drown them in rounding.
+  function(from, to) {
+    from <- pmax(from, -radius)
+    to <- pmax(to, -radius)
+    inner <- radius + from
+    outer <- radius + to
+    is_sphere <- form == "round" && cols == 3
+    (to - from) * if (is_sphere) inner^2 + inner * outer + outer^2 else inner + outer
+  }
+}
+
+# How many numbers fix a shape. Each point of a sample fixes one for each direction across it.
+shape_freedom <- function(shape, cols) {
+  shape_kinds[[shape]]$sample_size * (cols - shape_kinds[[shape]]$dimension)
+}
