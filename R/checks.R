@@ -51,6 +51,8 @@ check_count <- function(value, name, low = 1, high = .Machine$integer.max) {
   check_number(value, name, low, high, whole = TRUE)
 }
 
+check_chance <- function(value, name) check_number(value, name, 0, 1, open = c(TRUE, TRUE))
+
 check_flag <- function(value, name) {
   if (!isTRUE(value) && !isFALSE(value)) {
     abort("`", name, "` must be TRUE or FALSE, not ", describe(value), ".")

@@ -88,8 +88,6 @@ set_cutoff <- function(
   fit
 }
 
-check_chance <- function(value, name) check_number(value, name, 0, 1, open = c(TRUE, TRUE))
-
 density_cutoff <- function(fit, density) {
   if (!inherits(fit, "oddpoint_parzen")) {
     abort("`density` needs a fit from parzen().")

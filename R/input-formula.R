@@ -113,6 +113,10 @@ terms_for <- function(terms, which) {
 # The formula's counterpart to read_input(). A dot brings in the kinds of column that
 # the reader `takes`. Only a reader of whole tables accepts a response.
 read_formula <- function(formula, data, by = NULL, takes = quantity_kinds) {
+  # A pipe puts the data first.
+  if (!inherits(formula, "formula")) {
+    return(read_formula(data, formula, by, takes))
+  }
   is_whole <- "factor" %in% takes
   if (length(formula) == 3 && !is_whole) {
     abort(

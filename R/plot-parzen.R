@@ -45,7 +45,7 @@ draw_density_frame <- function(fit, look, grid, density, title) {
 }
 
 draw_rug <- function(fit, look) {
-  draw_rows(fit, look, restore_rows(fit$x[, 1], fit$used, fit$rows), double(fit$rows))
+  draw_rows(fit, look, per_input_row(fit, fit$x[, 1]), double(fit$rows))
 }
 
 has_plain_columns <- function(fit) {
@@ -93,7 +93,7 @@ plot_density <- function(fit, look) {
 # Returns whether the cutoff's own contour is among them.
 draw_contours <- function(fit, look, multiple, ..., with_cutoff = TRUE) {
   columns <- pick_columns(fit, fit$x, look$columns)
-  values <- lapply(columns, function(j) restore_rows(fit$x[, j], fit$used, fit$rows))
+  values <- lapply(columns, function(j) per_input_row(fit, fit$x[, j]))
   names <- column_names(fit$x, columns)
   steps <- if (nrow(fit$x) > 1e5 && fit$kernel != "gaussian") 50 else 120
   x <- column_grid(fit, look, columns[1], steps, look$user$xlim, 1.5)
@@ -144,7 +144,7 @@ plot_bumps <- function(fit, look) {
   grid <- curve_grid(fit, look)
   density <- density_at(fit, matrix(grid))
   draw_density_frame(fit, look, grid, density, "The estimate is a sum of bumps")
-  weights <- fit$weights %||% rep(1, nrow(fit$x))
+  weights <- row_weights(fit)
   single <- fit
   single$weights <- NULL
   for (row in cpp_representative_rows(fit$x, no_scaling(1), 100)) {
@@ -199,7 +199,7 @@ plot_bandwidths <- function(fit, look) {
   draw_rows(
     fit,
     list(label = 0, user = list(pch = 124)),
-    restore_rows(fit$x[, 1], fit$used, fit$rows),
+    per_input_row(fit, fit$x[, 1]),
     double(fit$rows),
     logical(fit$rows)
   )

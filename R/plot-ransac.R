@@ -10,7 +10,7 @@ lone_predictor <- function(fit) {
     return(NULL)
   }
   values <- if (is.null(fit$terms)) {
-    restore_rows(drop(fit$blocks[[2]]), fit$used, fit$rows)
+    per_input_row(fit, drop(fit$blocks[[2]]))
   } else {
     fit$data[[name]]
   }
@@ -73,15 +73,12 @@ draw_band <- function(fit, threshold, curve, x, fitted) {
 curve_maker <- function(fit, predictor) {
   along <- take_rows(predictor$values, fit$used)
   rows <- curve_rows(along)
-  design <- list(
-    x = block_matrix(lapply(fit$blocks, take_rows, rows), length(rows)),
-    offset = fit[["offset"]][rows]
-  )
+  design <- fitted_design(fit, rows)
   function(coefficients) list(x = along[rows], y = fitted_values(design, coefficients))
 }
 
 least_squares <- function(fit) {
-  x <- block_matrix(fit$blocks, length(fit$response))
+  x <- fitted_design(fit)$x
   centred <- x - rep(fit$origin, each = nrow(x))
   coefficients <- stats::lm.wfit(
     centred,
@@ -93,7 +90,7 @@ least_squares <- function(fit) {
   coefficients
 }
 
-all_responses <- function(fit) restore_rows(fit$response, fit$used, fit$rows)
+all_responses <- function(fit) per_input_row(fit, fit$response)
 
 regression_keys <- function(fit, look, with_least_squares = TRUE) {
   list(
@@ -186,7 +183,7 @@ plot_levels <- function(fit, look) {
 
 # Each panel shows the response with the other predictors held at their means.
 plot_partial_residuals <- function(fit, look, slopes) {
-  x <- block_matrix(fit$blocks, length(fit$response))
+  x <- fitted_design(fit)$x
   means <- colMeans(x)
   both <- list(fit$coefficients, least_squares(fit))
   with_panels(panel_layout(length(slopes)), look, "RANSAC regression", function(look) {
@@ -198,8 +195,8 @@ plot_partial_residuals <- function(fit, look, slopes) {
       lines <- lapply(both, function(coefficients) {
         list(x = range(x[, j]), y = at(range(x[, j]), coefficients))
       })
-      along <- restore_rows(x[, j], fit$used, fit$rows)
-      partial <- restore_rows(at(x[, j], both[[1]]) + fit$residuals, fit$used, fit$rows)
+      along <- per_input_row(fit, x[, j])
+      partial <- per_input_row(fit, at(x[, j], both[[1]]) + fit$residuals)
       name <- if (anyDuplicated(fit$assign) > 0) fit$names[j] else term_labels(fit)[fit$assign[j]]
       draw_frame(look, along, partial, xlab = name, ylab = paste0(response_name(fit), ", adjusted"))
       draw_fit(fit, look, along, partial, lines[[1]], lines[[2]])
@@ -207,99 +204,3 @@ plot_partial_residuals <- function(fit, look, slopes) {
     regression_keys(fit, look)
   })
 }
-
-plot_trials <- function(fit, look) {
-  trials <- fit[["trials"]]
-  if (is.null(trials)) {
-    abort("This fit has no record of its trials.", hint = "Fit it with `keep_trials = TRUE`.")
-  }
-  winner <- which.max(trials$inliers)
-  shown <- look$trials %||% c(utils::head(setdiff(which(trials$inliers > 0), winner), 5), winner)
-  check_numbers(shown, "trials", 1, nrow(trials), whole = TRUE)
-  check_count(length(shown), "length(trials)", high = 12)
-  response <- all_responses(fit)
-  design <- list(x = block_matrix(fit$blocks, length(fit$response)), offset = fit[["offset"]])
-  look$label <- 0
-
-  with_panels(panel_layout(length(shown)), look, "RANSAC, trial by trial", function(look) {
-    for (trial in shown) {
-      coefficients <- trials$coefficients[trial, ]
-      fitted <- restore_rows(fitted_values(design, coefficients), fit$used, fit$rows)
-      heading <- paste0(
-        if (trial == winner) "Best, trial " else "Trial ",
-        trial,
-        ": ",
-        counted(trials$inliers[trial], "inlier")
-      )
-      frame <- draw_model_frame(fit, look, coefficients, fitted, main = heading, font.main = 1)
-      x <- frame$x
-      draw_band(fit, fit$threshold, frame$curve, x, fitted)
-      residuals <- take_rows(response - fitted, fit$used)
-      score <- regression_scores(fit, residuals, fit$blocks, fit$weights)
-      draw_rows(fit, look, x, response, restore_rows(score, fit$used, fit$rows) > fit$threshold)
-      graphics::lines(frame$curve, col = ink$fit, lwd = 2)
-      graphics::points(
-        x[trials$sample[trial, ]],
-        response[trials$sample[trial, ]],
-        cex = 1.8,
-        lwd = 2
-      )
-    }
-    keys <- row_keys(fit, look)
-    if (!is.null(keys)) {
-      keys$text <- c("agrees", "does not")
-    }
-    list(
-      point_key("sample", "black", 1),
-      line_key("its fit", ink$fit),
-      line_key("threshold", ink$band, lwd = 8),
-      keys
-    )
-  })
-}
-
-plot_trends <- function(fit, look) {
-  predictor <- lone_predictor(fit)
-  response <- all_responses(fit)
-  columns <- own_columns(fit)
-  trends <- seq_along(fit$thresholds)
-  col <- rep_len(look$user[["col"]] %||% ink$series, length(trends))
-  pch <- rep_len(look$user$pch %||% ink$shapes, length(trends))
-  if (is.null(predictor)) {
-    draw_frame(
-      look,
-      columns$fitted,
-      response,
-      xlab = "Fitted value of the nearest trend",
-      ylab = response_name(fit),
-      main = "RANSAC trends"
-    )
-  } else {
-    draw_predictor_frame(fit, look, predictor, response, main = "RANSAC trends")
-    for (trend in trends) {
-      curve <- curve_maker(fit, predictor)(fit$coefficients[trend, ])
-      # A trend is drawn only as far as its rows go.
-      ends <- range(
-        predictor$values[which(fit$score <= 1 & columns$trend == trend)],
-        Inf,
-        -Inf,
-        finite = any(columns$trend == trend, na.rm = TRUE)
-      )
-      graphics::lines(
-        lapply(curve, `[`, curve$x >= ends[1] & curve$x <= ends[2]),
-        col = col[trend],
-        lwd = 2
-      )
-    }
-  }
-  group <- replace(columns$trend, is.na(columns$trend), length(trends) + 1)
-  look$user[c("col", "pch")] <- list(c(col, ink$flagged)[group], c(pch, 17)[group])
-  draw_rows(fit, look, predictor$values %||% columns$fitted, response)
-  draw_legend(point_key(c(paste("trend", trends), "outlier"), c(col, ink$flagged), c(pch, 17)))
-}
-
-#' @export
-views.oddpoint_ransac <- function(fit) list(fit = plot_regression, trials = plot_trials)
-
-#' @export
-views.oddpoint_trends <- function(fit) list(fit = plot_trends)

@@ -201,3 +201,13 @@ block_matrix <- function(blocks, rows) {
   blocks <- lapply(blocks, function(block) block %||% rep(1, rows))
   matrix(unlist(blocks, use.names = FALSE), rows, sum(vapply(blocks, NCOL, 1L)))
 }
+
+# The model matrix `x`, `offset` and `response` at some `positions` among the used rows, or at all.
+fitted_design <- function(fit, positions = NULL) {
+  response <- take_rows(fit$response, positions)
+  list(
+    x = block_matrix(lapply(fit$blocks, take_rows, positions), length(response)),
+    offset = take_rows(fit[["offset"]], positions),
+    response = response
+  )
+}

@@ -71,7 +71,7 @@ df.residual.oddpoint_ransac <- function(object, ...) stats::df.residual(as_lm(ob
 logLik.oddpoint_ransac <- function(object, ...) stats::logLik(as_lm(object), ...)
 
 #' @export
-weights.oddpoint_ransac <- function(object, ...) stats::weights(as_lm(object), ...)
+weights.oddpoint_ransac <- function(object, ...) check_fit(object)$weights[is_inlier(object)]
 
 #' @export
 rstandard.oddpoint_ransac <- function(model, ...) stats::rstandard(as_lm(model), ...)
@@ -97,14 +97,12 @@ drop1.oddpoint_ransac <- function(object, scope, ...) {
 
 #' @export
 confint.oddpoint_ransac <- function(object, parm, level = 0.95, ...) {
-  limits <- stats::confint(as_lm(object), level = check_level(level), ...)
+  limits <- stats::confint(as_lm(object), level = check_chance(level, "level"), ...)
   if (missing(parm)) {
     return(limits)
   }
   with_context(limits[parm, , drop = FALSE], "`parm` must pick coefficients")
 }
-
-check_level <- function(level) check_number(level, "level", 0, 1, open = c(TRUE, TRUE))
 
 #' @exportS3Method sandwich::vcovHC
 vcovHC.oddpoint_ransac <- function(x, ...) {

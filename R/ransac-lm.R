@@ -40,7 +40,7 @@ as_lm <- function(fit) {
     abort("`fit` must be a fit from ransac(), not ", describe(fit), ".")
   }
   inliers <- which(is_inlier(fit))
-  rows <- take_rows(fit$used %||% seq_len(fit$rows), inliers)
+  rows <- take_rows(used_rows(fit), inliers)
   frame <- regression_frame(fit)
   terms <- attr(frame, "terms")
   frame <- structure(
@@ -81,7 +81,7 @@ is_inlier <- function(fit) {
 # lm() drops a column when under 1e-7 of it is new, as happens to timestamps. We centre
 # the columns before asking that, so lm() needs a tolerance that is smaller to match.
 rank_tolerance <- function(fit) {
-  x <- block_matrix(fit$blocks, length(fit$response))
+  x <- fitted_design(fit)$x
   kept <- vapply(
     which(!is.na(fit$coefficients) & fit$origin != 0),
     function(j) max(abs(x[, j] - fit$origin[j])) / max(abs(x[, j])),
@@ -116,7 +116,7 @@ rebuilt_frame <- function(fit) {
 xy_table <- function(fit) {
   x <- fit$blocks[[2]]
   columns <- c(list(fit$response), lapply(seq_len(ncol(x)), function(j) x[, j]))
-  list2DF(stats::setNames(lapply(columns, restore_rows, fit$used, fit$rows), xy_names(fit)))
+  list2DF(stats::setNames(lapply(columns, per_input_row, fit = fit), xy_names(fit)))
 }
 
 # In a formula, a dot would stand for all the other columns.
@@ -135,7 +135,7 @@ xy_terms <- function(fit, env) {
 # predict.lm() cannot handle timestamps otherwise.
 prediction_errors <- function(fit, x, fitted, interval, level, weights) {
   centred <- function(x) unname(x) - rep(fit$origin, each = nrow(x))
-  own <- list(y = fit$residuals, x = centred(block_matrix(fit$blocks, length(fit$residuals))))
+  own <- list(y = fit$residuals, x = centred(fitted_design(fit)$x))
   model <- stats::lm(y ~ 0 + x, own, subset = is_inlier(fit), weights = fit$weights)
   result <- suppressWarnings(stats::predict(
     model,

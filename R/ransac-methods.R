@@ -32,9 +32,8 @@ NULL
 own_columns.oddpoint_ransac <- function(fit) {
   lapply(
     list(fitted = fit$response - fit$residuals, residual = fit$residuals),
-    restore_rows,
-    fit$used,
-    fit$rows
+    per_input_row,
+    fit = fit
   )
 }
 
@@ -66,8 +65,8 @@ settings.oddpoint_ransac <- function(fit) {
 
 # The table keeps a row for each aliased coefficient. Rows that lie exactly on a line are
 # ordinary for RANSAC, so lm's warning about a perfect fit is left out.
-inlier_summary <- function(fit) {
-  summary <- suppressWarnings(summary(as_lm(fit)))
+inlier_summary <- function(fit, model = as_lm(fit)) {
+  summary <- suppressWarnings(summary(model))
   table <- summary$coefficients[match(fit$names, rownames(summary$coefficients)), , drop = FALSE]
   list(
     coefficients = `rownames<-`(table, fit$names),
@@ -85,7 +84,7 @@ summary.oddpoint_ransac <- function(object, ...) {
 
 named_by_row <- function(fit, values) {
   check_fit(fit)
-  names(values) <- row_labels(fit$data, fit$used %||% seq_len(fit$rows))
+  names(values) <- row_labels(fit$data, used_rows(fit))
   stats::naresid(fit$na.action, values)
 }
 
@@ -141,8 +140,8 @@ update.oddpoint_ransac <- function(object, formula., ...) {
 model.matrix.oddpoint_ransac <- function(object, data = NULL, ...) {
   check_no_dots(...)
   if (is.null(data)) {
-    x <- block_matrix(object$blocks, length(object$response))
-    labels <- row_labels(object$data, object$used %||% seq_len(object$rows))
+    x <- fitted_design(object)$x
+    labels <- row_labels(object$data, used_rows(object))
   } else {
     x <- new_design(object, data)$x
     labels <- row_labels(data, seq_len(nrow(x)))
@@ -152,7 +151,7 @@ model.matrix.oddpoint_ransac <- function(object, data = NULL, ...) {
 }
 
 own_weights <- function(fit) {
-  if (!is.null(fit$weights)) restore_rows(fit$weights, fit$used, fit$rows)
+  if (!is.null(fit$weights)) per_input_row(fit, fit$weights)
 }
 
 recycled_weights <- function(weights, rows) {
@@ -195,9 +194,12 @@ predict.oddpoint_ransac <- function(
   if (is.null(newdata) && missing(weights)) {
     weights <- own_weights(object) %||% 1
   }
-  places <- restore_rows(seq_along(object$response), object$used, object$rows)
+  places <- per_input_row(object, seq_along(object$response))
   x <- design$x %||% take_rows(stats::model.matrix(object), places)
   weights <- recycled_weights(weights, length(fitted))
-  result <- prediction_errors(object, x, fitted, interval, check_level(level), weights)
+  result <- prediction_errors(object, x, fitted, interval, check_chance(level, "level"), weights)
   if (se.fit) result else result$fit
 }
+
+#' @export
+views.oddpoint_ransac <- function(fit) list(fit = plot_regression, trials = plot_trials)

@@ -39,3 +39,9 @@ rescaled_residuals <- function(residuals, noise, widths) {
 }
 
 is_skewed <- function(noise) !is.null(noise) && noise$reach[1] != noise$reach[2]
+
+# `model` has the `noise` and the `typical_weight`, if there are any.
+regression_scores <- function(model, residuals, blocks, weights) {
+  noise <- model[["noise"]]
+  rescaled_residuals(residuals, noise, noise_widths(noise, blocks, weights, model$typical_weight))
+}

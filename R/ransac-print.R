@@ -22,8 +22,7 @@ widening_terms <- function(fit, noise = fit[["noise"]]) {
   if (is.null(noise$width)) {
     return(NULL)
   }
-  rows <- thin_out(seq_along(fit$response), 1000)
-  x <- block_matrix(lapply(fit$blocks, take_rows, rows), length(rows))
+  x <- fitted_design(fit, thin_out(seq_along(fit$response), searched_rows))$x
   labels <- term_labels(fit)
   effects <- x %*% (noise$width$slopes * outer(fit$assign, seq_along(labels), "=="))
   spread <- apply(effects, 2, stats::sd)

@@ -8,15 +8,11 @@ reasons.oddpoint_ransac <- function(fit, rows, least, newdata) {
 
 # The model matrix `x`, `offset` and `response` of some fitted or new rows.
 design_rows <- function(fit, rows, newdata) {
-  if (!is.null(newdata)) {
-    return(lapply(new_design(fit, newdata, with_response = TRUE), take_rows, rows))
+  if (is.null(newdata)) {
+    fitted_design(fit, used_position(fit, rows))
+  } else {
+    lapply(new_design(fit, newdata, with_response = TRUE), take_rows, rows)
   }
-  positions <- used_position(fit, rows)
-  list(
-    x = block_matrix(lapply(fit$blocks, take_rows, positions), length(rows)),
-    offset = fit[["offset"]][positions],
-    response = fit$response[positions]
-  )
 }
 
 # The blame for a residual goes to the response. A term takes the part that it
@@ -26,9 +22,7 @@ residual_cells <- function(fit, design, coefficients, inlier) {
   labels <- term_labels(fit)
   in_term <- outer(fit$assign, seq_along(labels), "==")
   effects <- design$x %*% (coefficients * in_term)
-  usual <- thin_out(which(inlier), searched_rows)
-  usual <- block_matrix(lapply(fit$blocks, take_rows, usual), length(usual)) %*%
-    (coefficients * in_term)
+  usual <- fitted_design(fit, thin_out(which(inlier), searched_rows))$x %*% (coefficients * in_term)
   residual <- design$response - fitted_values(design, coefficients)
   push <- value <- expected <- array(NA_real_, dim(effects), list(NULL, labels))
   for (term in seq_along(labels)) {

@@ -10,7 +10,7 @@ shape_table <- function(fit, found) {
 #' @export
 own_columns.oddpoint_shapes <- function(fit) {
   found <- c(list(score = take_rows(fit$score, fit$used)), fit[c("nearest", "residuals")])
-  lapply(shape_table(fit, found), restore_rows, fit$used, fit$rows)
+  lapply(shape_table(fit, found), per_input_row, fit = fit)
 }
 
 #' @export

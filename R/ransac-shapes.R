@@ -88,8 +88,7 @@ ransac_shapes.default <- function(
 #' @rdname ransac_shapes
 #' @export
 ransac_shapes.formula <- function(x, data = NULL, ...) {
-  input <- if (inherits(x, "formula")) read_formula(x, data) else read_formula(data, x)
-  ransac_shapes.default(input, ...)
+  ransac_shapes.default(read_formula(x, data), ...)
 }
 
 # The numbers of `columns` that each shape can lie in, and its own `dimension`.

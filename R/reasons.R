@@ -172,6 +172,3 @@ with_departures <- function(cells, table, rows) {
   }
   cells
 }
-
-# Where input rows sit among the rows that the fit used.
-used_position <- function(fit, rows) if (is.null(fit$used)) rows else match(rows, fit$used)

@@ -51,10 +51,12 @@ NULL
 #' @rdname oddpoint_tidiers
 #' @export
 tidy.oddpoint_ransac <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  table <- data.frame(term = x$names, inlier_summary(x)$coefficients, row.names = NULL)
+  model <- as_lm(x)
+  table <- data.frame(term = x$names, inlier_summary(x, model)$coefficients, row.names = NULL)
   names(table)[-1] <- c("estimate", "std.error", "statistic", "p.value")
   if (check_flag(conf.int, "conf.int")) {
-    table[c("conf.low", "conf.high")] <- unname(stats::confint(x, level = conf.level))
+    level <- check_chance(conf.level, "conf.level")
+    table[c("conf.low", "conf.high")] <- unname(stats::confint(model, level = level))
   }
   table
 }

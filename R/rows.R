@@ -1,0 +1,37 @@
+# Picking rows, and putting results back in their places.
+#
+# A fit works on the rows that it `used`. Its results have a value for every input row.
+
+take_rows <- function(x, rows) {
+  if (is.null(rows)) {
+    x
+  } else if (length(dim(x)) == 2) {
+    x[rows, , drop = FALSE]
+  } else {
+    x[rows]
+  }
+}
+
+# Up to `count` of the `rows`: the middles of that many equal runs.
+thin_out <- function(rows, count) {
+  if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - 0.5) * length(rows) / count)]
+}
+
+# The reverse of take_rows(): one value per input row, with NA for those not used.
+restore_rows <- function(values, used, rows) {
+  if (is.null(used)) {
+    return(values)
+  }
+  restored <- rep(values[NA_integer_], rows)
+  restored[used] <- values
+  restored
+}
+
+# Where input rows sit among the rows that the fit used.
+used_position <- function(fit, rows) if (is.null(fit$used)) rows else match(rows, fit$used)
+
+# The numbers of the input rows that the fit used.
+used_rows <- function(fit) fit$used %||% seq_len(fit$rows)
+
+# From a value for each used row to a value for each input row.
+per_input_row <- function(fit, values) restore_rows(values, fit$used, fit$rows)
