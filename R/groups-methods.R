@@ -36,7 +36,8 @@ reasons.oddpoint_grouped <- function(fit, rows, least, newdata) {
   in_row_order(do.call(rbind, found), rows)
 }
 
-# The fit as if its score were the evidence, which is on one scale for all groups.
+# The groups' scores cannot be compared. So this gives the fit a screen's scores,
+# which follow from the p-values.
 pooled <- function(fit) {
   level <- fit$cutoff_rule$level %||% default_alpha
   fit[c("score", "cutoff", "group")] <- list(

@@ -61,6 +61,10 @@ written_number <- paste0(
 written_date <- "^\\d{1,4}[-./]\\d{1,2}([-./]\\d{1,4})?$"
 written_missing <- "^(n/?a|n\\.[ad]\\.?|nd|nan|null|none|missing|unknown|[-.?*\u2013\u2014]+|#.*)$"
 
+# Text is taken for numbers if this share of its distinct values are. It leaves room for a few
+# stray words, and for labels of which a minority are numbers, as in "1", "2", "many", "all".
+numeric_share <- 0.6
+
 # Text that is really numbers must not be left out, or fitted as a factor.
 # With `may_be_levels`, a few tidy codes such as "10 mg" pass as categories.
 check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
@@ -74,7 +78,7 @@ check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
   clean <- !is.na(suppressWarnings(as.double(cells)))
   is_code <- grepl("^0\\d+$", cells) | (grepl(written_date, cells) & !clean)
   numeric <- (clean | grepl(written_number, cells, perl = TRUE)) & !is_code
-  if (!any(numeric) || sum(numeric) < 0.6 * sum(!blank & !missing)) {
+  if (!any(numeric) || sum(numeric) < numeric_share * sum(!blank & !missing)) {
     return(invisible())
   }
   comma <- numeric & grepl("\\d,\\d", cells)

@@ -45,7 +45,7 @@ is_absent <- function(name, formula) {
   is.null(value) || is.function(value)
 }
 
-# A formula's own variables get this one doubt.
+# Says so if the formula's variables end in a row of totals.
 note_total_row <- function(formula, data) {
   names <- if ("." %in% all.vars(formula)) {
     names(data)

@@ -47,8 +47,8 @@ ransac_settings <- function(
   )
 }
 
-# Calls `search` with complete settings for a model of `p` parameters. The same data gets the
-# same answer, unless the user has taken charge of the search.
+# Calls `search` with complete settings for a model of `p` parameters. Its seed is fixed, so that
+# the same data gets the same answer. With a `threshold` or `max_trials`, it follows set.seed().
 with_search_seed <- function(settings, p, search) {
   generator <- generator_state()
   is_own_search <- !is.null(settings$threshold) || !is.null(settings$max_trials)

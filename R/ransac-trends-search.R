@@ -11,6 +11,12 @@ background_breadth <- 4
 # many chance bands seldom reaches this.
 least_excess <- 3.5
 
+# A further trend holds at least this share of all rows. Fewer rows are left as outliers.
+least_trend_share <- 0.03
+
+# A trend with this share of the rows dwarfs any others.
+dominant_share <- 2 / 3
+
 claims <- function(trend, rows, reach = claimed_reach) trend$score[rows] <= reach * trend$threshold
 
 thresholds <- function(trends) vapply(trends, `[[`, 1, "threshold")
@@ -22,8 +28,8 @@ is_clear <- function(found, members, earlier, reach = 1) {
   all(gaps > reach * thresholds(earlier) + found$threshold)
 }
 
-# One of many trends is too small a minority for the margin that ransac() asks.
-# So where that finds nothing, a bold search goes without the margin.
+# ransac() asks a minority to win by a margin, which one of many trends cannot do.
+# So where that search finds nothing, a bold one follows, which asks no margin.
 find_trends <- function(problem, settings, max_trends, threads) {
   # A search among mere noise may run out of trials, or find nothing.
   search <- function(rows, is_bold) {
@@ -34,7 +40,12 @@ find_trends <- function(problem, settings, max_trends, threads) {
     )
   }
   rows <- which(rep_len((problem$weights %||% 1) > 0, length(problem$response)))
-  least <- max(2 * length(problem$names) + 3, settings$sample_size, 0.03 * length(problem$response))
+  # A trend needs rows to fit it, as many again to confirm it, and a few to measure its noise.
+  least <- max(
+    2 * length(problem$names) + 3,
+    settings$sample_size,
+    least_trend_share * length(problem$response)
+  )
   extend <- function(trends, rest, count) {
     rest <- rest[!claims(trends[[length(trends)]], rest)]
     for (is_bold in if (length(trends) < count && length(rest) >= least) c(FALSE, TRUE)) {
@@ -51,7 +62,7 @@ find_trends <- function(problem, settings, max_trends, threads) {
   # A bold start is right only if it leads to further trends, none of which dwarfs the others.
   if (length(trends) == 1 && !is.null(main$noise)) {
     first <- search(rows, is_bold = TRUE)
-    is_one_of_many <- !is.null(first) && mean(claims(first, rows)) < 2 / 3
+    is_one_of_many <- !is.null(first) && mean(claims(first, rows)) < dominant_share
     several <- if (is_one_of_many) extend(list(first), rows, max(max_trends, 2))
     if (length(several) >= 2) trends <- utils::head(several, max_trends)
   }

@@ -87,6 +87,9 @@ expected_cells <- function(fit, queries, wanted, variable) {
   expected
 }
 
+# A row's gaps are measured against this many neighbours. Farther ones have next to no weight.
+compared_neighbours <- 20
+
 # Each row's scaled offset from a weighted mean of the nearest `reference` rows.
 # Averaging first lets the gaps in unrelated columns cancel.
 gaps_to <- function(reference, queries, scaling, power, weigh) {
@@ -96,7 +99,7 @@ gaps_to <- function(reference, queries, scaling, power, weigh) {
     queries,
     scaling,
     power,
-    min(20, nrow(reference)),
+    min(compared_neighbours, nrow(reference)),
     label = "Finding reasons"
   )
   count <- nrow(queries)

@@ -8,9 +8,9 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   spread <- summary$spread
   spread[!summary$varies] <- 1
 
-  # The spread ignores ties, so alone it would make the one exception in a
-  # constant column look ordinary. Such departures count as far out to the
-  # extent that a row rarely shows one, in this or any more constant column.
+  # The spread ignores ties, so the one exception in a nearly constant column would be
+  # just one spread out. So the spread shrinks with the chance that a row has an exception,
+  # in this column or in any that is closer to constant.
   sparse <- which(summary$untied < 0.5 & summary$varies)
   if (length(sparse) > 0) {
     shares <- sort(summary$untied[sparse])

@@ -72,7 +72,7 @@ judge_category <- function(fit, category, x, scaling, is_fitted, threads) {
   c(placed, list(levels = levels, log_p = harmonic_mean(log_p)))
 }
 
-# A level lies apart if its numbers make most of its rows look odd, at this level.
+# A level lies apart if the numbers of most of its rows have a p-value below this.
 # It is then a kind of its own, and its rows are compared only with each other.
 apart_alpha <- 0.02
 

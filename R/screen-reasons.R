@@ -88,7 +88,8 @@ check_cells <- function(screen, table, rows) {
   for (i in seq_along(judged)) {
     judged[[i]]$log_p[setdiff(unlist(apart), apart[[i]])] <- NA
   }
-  view <- best_views(model, judged, rowSums(alone > wrong_score, na.rm = TRUE) > 0)
+  has_wrong_cell <- rowSums(alone > wrong_score, na.rm = TRUE) > 0
+  view <- best_views(model, judged, has_wrong_cell)
   for (i in unique(view)) {
     own <- which(view == i)
     ellipsoid <- model$relations
@@ -96,17 +97,10 @@ check_cells <- function(screen, table, rows) {
     if (i > 0) {
       ellipsoid <- model$categories[[i]]
       seen <- lapply(judged[[i]], `[`, own)
-      # The label is at fault if another level makes an odd row ordinary.
-      is_relabelled <- seen$best_level != seen$levels &
-        seen$log_p < log(blamed_alpha) &
-        distance_log_p(ellipsoid, seen$best_distance, seen$best_level) > log(default_alpha) &
-        rowSums(alone[own, , drop = FALSE] > wrong_score, na.rm = TRUE) == 0
+      is_relabelled <- has_wrong_level(ellipsoid, seen) & !has_wrong_cell[own]
       levels <- ifelse(is_relabelled, seen$best_level, seen$levels)
-      at <- cbind(own, categories[match(names(judged)[i], names(part$categories))])[
-        is_relabelled,
-        ,
-        drop = FALSE
-      ]
+      column <- categories[match(names(judged)[i], names(part$categories))]
+      at <- cbind(own, column)[is_relabelled, , drop = FALSE]
       cells$blame[at] <- cells$blame[at] - seen$log_p[is_relabelled]
       cells$expected[at] <- match(levels[is_relabelled], ellipsoid$kept)
     }
@@ -125,6 +119,13 @@ check_cells <- function(screen, table, rows) {
     screen$table$values
   )
   cells
+}
+
+# The label is at fault if another level makes an odd row ordinary.
+has_wrong_level <- function(ellipsoid, seen) {
+  seen$best_level != seen$levels &
+    seen$log_p < log(blamed_alpha) &
+    distance_log_p(ellipsoid, seen$best_distance, seen$best_level) > log(default_alpha)
 }
 
 # For each row, the category whose ellipsoid explains it, or 0 for none. That is the

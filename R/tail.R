@@ -70,6 +70,7 @@ correcting_tail <- function(evidence) {
   c(list(scores = scores, knee = Inf), curve)
 }
 
+# Refits the curve to the lowest `kept` scores, until it accepts no more at this `level`.
 search_forward <- function(sorted, kept, level, doubt, ...) {
   repeat {
     # Chance alone puts some ordinary rows in doubt, and they count in the ranks.
@@ -110,6 +111,8 @@ trimmed_tail <- function(score, least) {
   )
 }
 
+# Beyond the knee, a score is half a squared distance. This turns it into the distance, and
+# joins the two parts with the same slope.
 straighten <- function(score, knee) {
   beyond <- which(score > knee)
   score[beyond] <- knee + sqrt(2) * sqrt(score[beyond] - knee + 0.5) - 1

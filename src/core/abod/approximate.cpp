@@ -10,15 +10,6 @@ namespace {
 // A neighbourhood whose pairs all agree is doubled at most up to this size.
 constexpr Index kMaxWidened = 512;
 
-Buffer squared_norms(const Tiles& tiles, Index first, Index count) {
-  Buffer norms(count, 0.0);
-  for (Index i = 0; i < count; ++i) {
-    for (Index col = 0; col < tiles.dim(); ++col)
-      norms[i] += tiles(first + i, col) * tiles(first + i, col);
-  }
-  return norms;
-}
-
 Rows rows_to_search(const Problem& problem, Index k, const Rows& sample) {
   if (!problem.queries || problem.space.is_polynomial()) return first_rows(problem.rows.rows());
   Rows rows = candidate_rows(problem.rows, *problem.queries, Metric{},
@@ -79,14 +70,14 @@ class SubsetScorer {
     if (sampled_ > 0) weigh_sample(queries, query, taken > 0 ? &nearest[taken - 1] : nullptr);
 
     const auto rows = static_cast<double>(subset_.rows());
-    const auto dim = static_cast<double>(subset_.dim());
+    const auto dim = static_cast<double>(subset_.cols());
     const double pair_cycles =
         rows * (3 * rows + (rows - static_cast<double>(sampled_)) * dim / 12);
-    if (!problem_.space.is_linear() || subset_.dim() > kMaxMomentCols ||
-        pair_cycles < MomentScorer::cycles_per_query(subset_.padded_rows(), subset_.dim())) {
+    if (!problem_.space.is_linear() || subset_.cols() > kMaxMomentCols ||
+        pair_cycles < MomentScorer::cycles_per_query(subset_.padded_rows(), subset_.cols())) {
       return score_by_pairs(queries, query);
     }
-    if (!moments_) moments_.emplace(problem_.variant, subset_.dim());
+    if (!moments_) moments_.emplace(problem_.variant, subset_.cols());
     LogAbof result{};
     moments_->score({subset_, counts_, root_counts_}, queries, query, 1, &result);
     return result;
@@ -179,7 +170,7 @@ class SubsetScorer {
       for (Index row = 0; row < rows; ++row) out[row] = subset_(row, col) - queries(query, col);
     };
     return abof_by_pairs(view, between_.view(),
-                         {problem_.space.is_linear() ? subset_.dim() : 0, write});
+                         {problem_.space.is_linear() ? subset_.cols() : 0, write});
   }
 
   const Neighborhoods& shared_;

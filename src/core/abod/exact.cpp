@@ -22,11 +22,11 @@ Buffer exact_by_moments(const Problem& problem, Runner& runner) {
   std::fill_n(counts.begin(), tiles.rows(), 1.0);
 
   Buffer result(queries.rows(), kNaN);
-  const double cycles = MomentScorer::cycles_per_query(tiles.rows(), tiles.dim());
+  const double cycles = MomentScorer::cycles_per_query(tiles.rows(), tiles.cols());
   const Index batch = cycles > 1e8 ? 1 : kGroup;
   runner.run_share(ceil_div(queries.rows(), batch), cycles * static_cast<double>(batch),
                    [&](Index begin, Index end) {
-                     MomentScorer scorer(problem.variant, tiles.dim());
+                     MomentScorer scorer(problem.variant, tiles.cols());
                      std::array<LogAbof, kGroup> scores{};
                      for (Index first = begin * batch; first < end * batch; first += batch) {
                        const Index count = std::min(batch, queries.rows() - first);
@@ -37,20 +37,11 @@ Buffer exact_by_moments(const Problem& problem, Runner& runner) {
   return result;
 }
 
-Buffer squared_norms(const ScaledView& points) {
-  Buffer norms(points.rows(), 0.0);
-  for (Index col = 0; col < points.cols(); ++col) {
-    for (Index row = 0; row < norms.size(); ++row)
-      norms[row] += points(row, col) * points(row, col);
-  }
-  return norms;
-}
-
 void map_to_features(Matrix& distances, const FeatureSpace& space, const ScaledView& rows,
                      const ScaledView& queries, Runner& runner) {
   if (space.is_linear()) return;
-  const Buffer norms = squared_norms(rows);
-  const Buffer query_norms = squared_norms(queries);
+  const Buffer norms = squared_norms(rows, 0, rows.rows());
+  const Buffer query_norms = squared_norms(queries, 0, queries.rows());
   runner.run_ranges(queries.rows(), 30.0 * static_cast<double>(rows.rows()),
                     [&](Index begin, Index end) {
                       for (Index q = begin; q < end; ++q) {

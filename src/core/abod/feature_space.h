@@ -5,6 +5,16 @@
 
 namespace oddpoint::abod {
 
+// Of `count` rows from `first` on. `Points` is a ScaledView or Tiles.
+template <class Points>
+Buffer squared_norms(const Points& points, Index first, Index count) {
+  Buffer norms(count, 0.0);
+  for (Index col = 0; col < points.cols(); ++col) {
+    for (Index i = 0; i < count; ++i) norms[i] += points(first + i, col) * points(first + i, col);
+  }
+  return norms;
+}
+
 struct FeatureSpace {
   enum class Kernel { kLinear, kPolynomial, kRbf };
 

@@ -11,7 +11,7 @@ constexpr Index kMaxPeeled = 64;
 // The pairs of row b with every row that still has weight.
 PairSpread pairs_with(const Tiles& tiles, const double* query, const Viewpoint& view, Row b,
                       double weight_b) {
-  const Index dim = tiles.dim();
+  const Index dim = tiles.cols();
   std::vector<double> u(dim);
   for (Index col = 0; col < dim; ++col)
     u[col] = (tiles(b, col) - query[col * kTileRows]) * view.stretch[b];

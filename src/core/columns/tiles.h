@@ -18,7 +18,7 @@ class Tiles {
   Tiles(const ScaledView& points, const Rows& rows);
 
   Index rows() const { return rows_; }
-  Index dim() const { return dim_; }
+  Index cols() const { return dim_; }
   Index padded_rows() const { return round_up(rows_, kTileRows); }
 
   // A row's first coordinate. The others follow at steps of kTileRows.

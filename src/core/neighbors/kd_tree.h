@@ -24,7 +24,7 @@ class KdTree {
   // Node i has children 2 i + 1 and 2 i + 2.
   const Node& node(Index id) const { return nodes_[id]; }
   bool is_leaf(Index id) const { return 2 * id + 1 >= nodes_.size(); }
-  const double* box(Index id) const { return &boxes_[id * 2 * tiles_.dim()]; }
+  const double* box(Index id) const { return &boxes_[id * 2 * tiles_.cols()]; }
 
  private:
   void split(Index id, Matrix& coordinates);
@@ -65,7 +65,7 @@ class Sweep {
   using Gaps = std::array<double, kTileRows>;
 
   std::uint32_t within_reach(Index id, Gaps& gaps) const {
-    return kernels_.box_gaps(metric_, tree_.tiles().dim(), queries_, tree_.box(id), reach.data(),
+    return kernels_.box_gaps(metric_, tree_.tiles().cols(), queries_, tree_.box(id), reach.data(),
                              gaps.data());
   }
 
@@ -107,7 +107,7 @@ class Sweep {
       const Index places = std::min(kMaxRun, leaf.end - first);
       for (Index done = 0; done < count; done += kBatch) {
         const Index batch = std::min(kBatch, count - done);
-        kernels_.distances({metric_, tiles.dim(), &points[done], batch, tiles.point(first), places,
+        kernels_.distances({metric_, tiles.cols(), &points[done], batch, tiles.point(first), places,
                             distances_.data(), places});
         for (Index i = 0; i < batch; ++i) {
           visit(static_cast<Index>(points[done + i] - queries_), &distances_[i * places], first,

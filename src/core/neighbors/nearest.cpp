@@ -31,7 +31,7 @@ Rows candidate_rows(const ScaledView& points, const ScaledView& queries, Metric 
   for (Index query = 0; query < queries.rows(); ++query) {
     const double* point = asked.point(query);
     neighbors::kernels().distances(
-        {metric, tiles.dim(), &point, 1, tiles.point(0), distances.size(), distances.data(), 0});
+        {metric, tiles.cols(), &point, 1, tiles.point(0), distances.size(), distances.data(), 0});
     // Rows at different distances are distinct, so k of those bound how far to look.
     std::vector<double> probes = {0, kInfinity};
     for (Index row = 0; row < points.rows(); row += kProbeStep) probes.push_back(distances[row]);
@@ -78,7 +78,7 @@ std::vector<Neighbors> NeighborSearch::nearest(const Tiles& queries, Index tile,
 }
 
 double NeighborSearch::cycles_per_tile() const {
-  const auto dim = static_cast<double>(tree_.tiles().dim());
+  const auto dim = static_cast<double>(tree_.tiles().cols());
   const double visited = std::min(static_cast<double>(tree_.size()), 100 * std::pow(1.6, dim));
   return kTileRows * (3000 + visited * dim / 16);
 }

@@ -30,7 +30,7 @@ void add_tile(const Tiles& points, const Tiles& queries, Index tile, bool symmet
   alignas(64) std::array<double, kTileRows * kTileRows> part;  // NOLINT(*-member-init): an output
   for (Index row = 0; row < rows; row += kTileRows) {
     between_blocks();
-    measure({Metric{}, points.dim(), starts.data(), count, points.point(row), kTileRows,
+    measure({Metric{}, points.cols(), starts.data(), count, points.point(row), kTileRows,
              part.data(), kTileRows});
     for (Index q = 0; q < count; ++q) {
       subtract_column(&part[q * kTileRows], kTileRows, 0, -1, &total(row, first + q));
@@ -119,7 +119,7 @@ void tile_distances(const Tiles& points, Index rows, const Tiles& queries, Index
   std::vector<const double*> starts(count);
   for (Index q = 0; q < count; ++q) starts[q] = queries.point(first + q);
   neighbors::kernels().distances(
-      {Metric{}, points.dim(), starts.data(), count, points.point(0), rows, out, stride});
+      {Metric{}, points.cols(), starts.data(), count, points.point(0), rows, out, stride});
 }
 
 }  // namespace oddpoint

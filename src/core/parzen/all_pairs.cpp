@@ -18,7 +18,7 @@ class Spans {
   void include(Index span, const Tiles& tiles, Index tile, double reach) {
     reaches_[span] = std::max(reaches_[span], reach);
     double* box = boxes_.column(span);
-    for (Index col = 0; col < tiles.dim(); ++col, box += 2) {
+    for (Index col = 0; col < tiles.cols(); ++col, box += 2) {
       std::array<double, 2> ends{};
       columns::kernels().find_range(tiles.point(tile * kTileRows) + col * kTileRows, kTileRows,
                                     ends.data());
@@ -61,7 +61,7 @@ void TreeSum::meet(Index tile, Index first, Index places, double* totals) const 
   for (Index query = tile * kTileRows; query < end; query += kBatch) {
     const Index count = std::min(kBatch, end - query);
     for (Index q = 0; q < count; ++q) points[q] = tiles.point(query + q);
-    measure({problem_.metric, tiles.dim(), points.data(), count, tiles.point(first), places,
+    measure({problem_.metric, tiles.cols(), points.data(), count, tiles.point(first), places,
              distances.data(), places});
     for (Index q = 0; q < count; ++q) {
       if (run.mirror == nullptr) hide_self(query + q, &distances[q * places], first, places);
@@ -81,12 +81,12 @@ void TreeSum::sum_all_pairs(double pair_cycles, double* sums, Runner& runner) co
       std::clamp<Index>(static_cast<Index>(std::sqrt(1e8 / pair_cycles)) / kTileRows, 1, 64);
   const Index block = std::clamp<Index>(count / 16, std::min<Index>(4, longest), longest);
   const Index blocks = ceil_div(count, block) | 1U;
-  const Index run = (tiles.dim() > 16 ? 128 : Sweep::kMaxRun) / kTileRows;
+  const Index run = (tiles.cols() > 16 ? 128 : Sweep::kMaxRun) / kTileRows;
   Buffer totals(tiles.padded_rows(), 0.0);
 
   // A row's sum within its own tile bounds how far away the rows that matter to it can be.
-  Spans tile_spans(count, tiles.dim());
-  Spans block_spans(blocks, tiles.dim());
+  Spans tile_spans(count, tiles.cols());
+  Spans block_spans(blocks, tiles.cols());
   runner.run_ranges(
       blocks, static_cast<double>(block * kTileRows * kTileRows) * pair_cycles,
       [&](Index begin, Index end) {

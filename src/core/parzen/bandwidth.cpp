@@ -9,7 +9,9 @@
 namespace oddpoint::parzen {
 
 double typical_neighbor_distance(const ScaledView& points, double share, Runner& runner) {
-  const Rows rows = representative_rows(points, 512);
+  // These are enough for a median. In small data, fewer probes keep the fit quick.
+  constexpr Index kSampledRows = 512;
+  const Rows rows = representative_rows(points, kSampledRows);
   const Index probes = std::min<Index>(rows.size(), points.rows() < 4000 ? 32 : 128);
   const Tiles sample(points, rows);
   Buffer reaches(probes);

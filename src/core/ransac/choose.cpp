@@ -56,7 +56,7 @@ void refine(const Model& model, Objective& objective, const Start& start,
   found.push_back(std::move(next));
 }
 
-// Is it noise too, next to this noise, and not background?
+// Is the one's noise narrow enough that it could not be the other's background?
 bool is_as_tight(const Candidate& one, const Candidate& other) {
   return one.mixture.noise.typical_scale() < (kBroader + 1) * other.mixture.noise.typical_scale();
 }

@@ -11,6 +11,10 @@ namespace {
 // With fewer levels than this, the plain passes are as quick.
 constexpr Index kManyLevels = 48;
 
+// A term is mostly tied if at most this share of the rows differ from its median. That takes in
+// every column of 0 and 1.
+constexpr double kMostUntied = 0.6;
+
 std::shared_ptr<const Levels> find_levels(const Design& design) {
   if (design.terms() < kManyLevels) return nullptr;
   Levels best;
@@ -99,7 +103,7 @@ Rows standardise(Design& design, Design& sample) {
     // A power of two for the response keeps residuals and thresholds exact in both units.
     if (size > 1e-300)
       column.factor = col == design.terms() ? std::ldexp(1.0, -std::ilogb(size)) : 1 / size;
-    if (col < design.terms() && summary.untied <= 0.6) tied.push_back(col);
+    if (col < design.terms() && summary.untied <= kMostUntied) tied.push_back(col);
     sample.columns[col].origin = column.origin;
     sample.columns[col].factor = column.factor;
   }

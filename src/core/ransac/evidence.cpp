@@ -27,6 +27,84 @@ Buffer plain_residuals(const Model& model, const Hypothesis& hypothesis) {
   return residuals;
 }
 
+// The rows that lie exactly on a fit, and the others.
+struct ExactFit {
+  ExactFit(const Model& model, const Hypothesis& hypothesis, const Marks& among)
+      : residuals(plain_residuals(model, hypothesis)), tolerance(2 * model.rounding(hypothesis)) {
+    for_each_marked(among, [&](Index row) {
+      (std::abs(residuals[row]) <= tolerance ? exact : others).push_back(static_cast<Row>(row));
+    });
+  }
+
+  Buffer residuals;
+  double tolerance;
+  Rows exact;
+  Rows others;
+};
+
+// What the rows off an exact fit say about why so many lie on it.
+class OtherRows {
+ public:
+  OtherRows(const ExactFit& fit, const Evidence& evidence)
+      : fit_(fit), rows_(fit.others), distances_(fit.residuals.size()) {
+    for (const Row row : rows_) distances_[row] = std::abs(fit.residuals[row]);
+    for (const Rows& tie : sort_into_ties(rows_, distances_.data(), fit.tolerance)) {
+      tied_ = evidence.count(tie);
+      // Copies of one row count once, and so are no tie.
+      if (tied_ < 1.5 || distances_[tie[0]] < kClearOfRounding * fit.tolerance) continue;
+      nearer_ = evidence.count({rows_.begin(), std::find(rows_.begin(), rows_.end(), tie[0])});
+      if (2 * tied_ <= nearer_) continue;
+      step_ = distances_[tie[0]];
+      break;
+    }
+  }
+
+  // The nearest distance at which a good number of them tie, or 0. A few may lie nearer.
+  double step() const { return step_; }
+
+  // Rounding leaves residuals at several multiples of the step.
+  bool is_staircase() const {
+    return step_ > 0 && ((any_at(1) && any_at(-1)) || any_at(2) || any_at(-2));
+  }
+
+  // Is the step a second value of the response, with nothing but outliers in between? Those fall on
+  // both sides of a heap alike, while the rows of a steep curve lie only between its two levels.
+  bool is_second_value() const {
+    const double edge = step_ - fit_.tolerance;
+    const double lean = count_that([&](double r) { return r > 0 && r < edge; }) -
+                        count_that([&](double r) { return r < 0 && r > -edge; });
+    return step_ > 0 && std::abs(lean) <= 1 + kMostChance * tied_ + 2 * std::sqrt(nearer_);
+  }
+
+  // At a limit, the other rows lie on one side and trail off from it.
+  bool is_one_sided() const {
+    const double above =
+        count_that([](double r) { return r > 0; }) / static_cast<double>(rows_.size());
+    return std::max(above, 1 - above) >= kOneSided;
+  }
+  bool trail_off() const {
+    return distances_[rows_[rows_.size() / 4]] < kTrailing * distances_[rows_[rows_.size() / 2]];
+  }
+
+ private:
+  template <class Test>
+  double count_that(const Test& holds) const {
+    return static_cast<double>(std::count_if(rows_.begin(), rows_.end(),
+                                             [&](Row row) { return holds(fit_.residuals[row]); }));
+  }
+  bool any_at(double steps) const {
+    return count_that([&](double r) { return std::abs(r - steps * step_) <= 2 * fit_.tolerance; }) >
+           0;
+  }
+
+  const ExactFit& fit_;
+  Rows rows_;  // nearest first
+  Buffer distances_;
+  double step_ = 0;
+  double tied_ = 0;    // what the rows at the step count for
+  double nearer_ = 0;  // and those before it
+};
+
 }  // namespace
 
 double LeastSize::among(const Model& model, double rows) const {
@@ -106,64 +184,29 @@ void Evidence::discount_copies(const Model& model, const Consensus& reference) {
 bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const Marks& among,
                          double least) {
   if (model.shape().step) return false;
-  const Buffer residuals = plain_residuals(model, hypothesis);
-  const double tolerance = 2 * model.rounding(hypothesis);
-  Buffer distances(residuals.size());
-  Rows exact;
-  Rows others;
-  for_each_marked(among, [&](Index row) {
-    distances[row] = std::abs(residuals[row]);
-    (distances[row] <= tolerance ? exact : others).push_back(static_cast<Row>(row));
-  });
-  const double share = static_cast<double>(exact.size()) / static_cast<double>(count_marked(among));
-  if (others.empty() || share < kHeapShare || count(exact) < least) return false;
-  const auto others_that = [&](const auto& holds) {
-    return static_cast<double>(std::count_if(others.begin(), others.end(),
-                                             [&](Row row) { return holds(residuals[row]); }));
-  };
+  const ExactFit fit(model, hypothesis, among);
+  const double share =
+      static_cast<double>(fit.exact.size()) / static_cast<double>(count_marked(among));
+  if (fit.others.empty() || share < kHeapShare || count(fit.exact) < least) return false;
 
   // An exact fit to most rows is real, unless those rows all have the same response.
   std::set<double> responses;
-  for (const Row row : exact)
+  for (const Row row : fit.exact)
     responses.insert(model.response() != nullptr ? model.response()[row] : row);
   if (share >= kMost && responses.size() > 1) return false;
 
-  // The step is the nearest distance at which a good number of rows tie. A few may lie nearer.
-  double step = 0;
-  bool is_two_valued = false;
-  for (const Rows& tie : sort_into_ties(others, distances.data(), tolerance)) {
-    const double tied = count(tie);
-    if (tied < 1.5 || distances[tie[0]] < kClearOfRounding * tolerance) continue;
-    const double nearer = count({others.begin(), std::find(others.begin(), others.end(), tie[0])});
-    if (2 * tied <= nearer) continue;
-    step = distances[tie[0]];
-    // Outliers fall on both sides of a heap, but a steep curve only between its floor and ceiling.
-    const double lean = others_that([&](double r) { return r > 0 && r < step - tolerance; }) -
-                        others_that([&](double r) { return r < 0 && r > tolerance - step; });
-    is_two_valued =
-        responses.size() == 1 && std::abs(lean) <= 1 + kMostChance * tied + 2 * std::sqrt(nearer);
-    break;
-  }
-  // Rounding leaves a staircase of residuals. A response with two values leaves a single step.
-  const auto any_at = [&](double steps) {
-    return others_that([&](double r) { return std::abs(r - steps * step) <= 2 * tolerance; }) > 0;
-  };
+  const OtherRows others(fit, *this);
   const bool is_rounded =
-      step > 0 && (is_two_valued || (any_at(1) && any_at(-1)) || any_at(2) || any_at(-2));
-
-  // At a floor or a ceiling, the other rows lie on one side and trail off from it.
-  const double above =
-      others_that([](double r) { return r > 0; }) / static_cast<double>(others.size());
-  const bool is_one_sided = std::max(above, 1 - above) >= kOneSided;
-  const bool trails_off =
-      distances[others[others.size() / 4]] < kTrailing * distances[others[others.size() / 2]];
+      others.is_staircase() || (responses.size() == 1 && others.is_second_value());
+  const bool is_at_limit = others.is_one_sided() && others.trail_off();
   // A minority is a heap on any sign that it could be one.
-  const bool is_doubtful = share < 0.5 && (is_one_sided || responses.size() <= 2 || step > 0);
-  if (!is_rounded && !(is_one_sided && trails_off) && !is_doubtful) return false;
+  const bool is_doubtful =
+      share < 0.5 && (others.is_one_sided() || responses.size() <= 2 || others.step() > 0);
+  if (!is_rounded && !is_at_limit && !is_doubtful) return false;
 
-  if (count(exact) > heap.size) heap = {hypothesis, count(exact), heap.step};
+  if (count(fit.exact) > heap.size) heap = {hypothesis, count(fit.exact), heap.step};
   // Among fewer rows, the gaps may be where rows were set aside.
-  if (is_rounded && count_marked(among) == rows) heap.step = std::max(heap.step, step);
+  if (is_rounded && count_marked(among) == rows) heap.step = std::max(heap.step, others.step());
   return true;
 }
 

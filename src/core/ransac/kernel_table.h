@@ -4,5 +4,5 @@
 #include "core/ransac/residual_kernels.h"
 #include "core/ransac/shape_kernels.h"
 
-constexpr Kernels kTable = {residual_lanes, ladder_merits, band_merits,     mixture_sums,
-                            mark_band,      absorb_rows,   shape_distances, shape_products};
+constexpr Kernels kTable = {residual_lanes, halving_merits, band_merits,     mixture_sums,
+                            mark_band,      absorb_rows,    shape_distances, shape_products};

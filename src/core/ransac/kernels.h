@@ -72,12 +72,12 @@ struct Figure {
   double radius;
 };
 
-constexpr Index kLadderLevels = 15;
+constexpr Index kThresholdLevels = 15;
 
 struct Kernels {
   // residual_kernels.h, mixture_kernels.h and shape_kernels.h
   void (*residual_lanes)(MatrixView table, Index rows, const double* coefficients, double* out);
-  void (*ladder_merits)(const double* residuals, Index rows, double top, double* merits);
+  void (*halving_merits)(const double* residuals, Index rows, double top, double* merits);
   void (*band_merits)(const double* residuals, const double* weights, Index rows, double threshold,
                       double* merits);
   MixtureSums (*mixture_sums)(const MixtureRows& rows, const NoiseShape& noise,

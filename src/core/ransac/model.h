@@ -31,7 +31,8 @@ class Model {
     Index hypothesis_size = 0;
     double trial_cycles = 0;          // a rough cost of one trial
     const double* weights = nullptr;  // 1 for a typical row; null means all 1
-    // In which the data was recorded. If that is unknown, exact fits are checked for heaps.
+    // The step in which the data was recorded. If that is unknown, exact fits are checked for
+    // heaps.
     std::optional<double> step;
   };
 

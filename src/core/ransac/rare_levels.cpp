@@ -5,6 +5,14 @@
 namespace oddpoint::ransac {
 namespace {
 
+// Where the trace of (X'X)^-1 is below this, the inliers pin every direction down. A direction that
+// rests on one row adds about 1 to it.
+constexpr double kLeastLooseness = 0.05;
+// A row whose residual moves by less than this per unit step has no part in a direction.
+constexpr double kLeastChange = 1e-5;
+// This many outliers are plenty to find a level's consensus, since each is a sample of one row.
+constexpr Index kMostSteps = 64;
+
 // The product of a row with a direction among the coefficients.
 double project(const Design& design, Index row, const Hypothesis& direction) {
   double total = 0;
@@ -23,7 +31,7 @@ std::vector<Hypothesis> loose_directions(const LinearModel& model, const Consens
   double looseness = 0;
   for (const Hypothesis& column : inverse)
     looseness += std::inner_product(column.begin(), column.end(), column.begin(), 0.0);
-  if (looseness < 0.05) return directions;
+  if (looseness < kLeastLooseness) return directions;
 
   // An inlier with a hat value of 1 alone decides the direction (X'X)^-1 x.
   Buffer hat(design.rows, 0.0);
@@ -54,7 +62,7 @@ bool slide(const LinearModel& model, const Band& band, const Hypothesis& directi
   Rows affected;
   Rows outliers;
   for (Row row = 0; row < design.rows; ++row) {
-    if (std::abs(change[row]) < 1e-5) continue;
+    if (std::abs(change[row]) < kLeastChange) continue;
     affected.push_back(row);
     if (!is_marked(consensus.members, row)) outliers.push_back(row);
   }
@@ -71,7 +79,7 @@ bool slide(const LinearModel& model, const Band& band, const Hypothesis& directi
   };
   double best_step = 0;
   double best_support = support(0) * (1 + 1e-12);
-  for (Index i = 0; i < outliers.size(); i += 1 + outliers.size() / 64) {
+  for (Index i = 0; i < outliers.size(); i += 1 + outliers.size() / kMostSteps) {
     const double step = -consensus.residuals[outliers[i]] / change[outliers[i]];
     const double found = support(step);
     if (found <= best_support) continue;

@@ -29,11 +29,11 @@ ODDPOINT_TARGET inline void residual_lanes(MatrixView table, Index rows, const d
 // Counts each trial's residuals below top, top / 2, top / 4 and so on, all in one pass. A
 // residual's exponent picks one of sixteen 4-bit counters packed in its lane. `top` is a power of
 // two. Each count is lowered by a fraction that breaks ties in favour of smaller residuals.
-ODDPOINT_TARGET inline void ladder_merits(const double* residuals, Index rows, double top,
-                                          double* merits) {
+ODDPOINT_TARGET inline void halving_merits(const double* residuals, Index rows, double top,
+                                           double* merits) {
   constexpr Index kCounterLimit = 15;
   const Vec ceiling = splat(top);
-  const Vec floor = splat(top / (1U << kLadderLevels));
+  const Vec floor = splat(top / (1U << kThresholdLevels));
   const Bits top_exponent = bits_of(ceiling) >> 52U;
   const Bits one = Bits{} + 1;
   for (Index lane = 0; lane < kGroup; lane += kLanes) {
@@ -54,7 +54,7 @@ ODDPOINT_TARGET inline void ladder_merits(const double* residuals, Index rows, d
     }
     Vec merit = cost * (-1 / (top * static_cast<double>(rows + 1)));
     ODDPOINT_UNROLL
-    for (Index bin = kLadderLevels; bin > 0; --bin) {
+    for (Index bin = kThresholdLevels; bin > 0; --bin) {
       merit += to_double((wide[bin % 4] >> (bin / 4 * 16)) & 0xffffU);
       store(merits + (bin - 1) * kGroup + lane, merit);
     }

@@ -77,13 +77,13 @@ Outcome search_with_threshold(const Model& model, const Consensus& all, double t
   return {best->hypothesis, {std::max(threshold, model.rounding(best->hypothesis))}, {}, effort};
 }
 
-// The leading trial at each rung of the ladder, if it holds a good part of a consensus.
+// The leading trial at each level, if it holds a good part of a consensus.
 std::vector<Start> leading_trials(const Trials& trials, double least_merit) {
   std::vector<Start> starts;
   for (Index level = 0; level < trials.leaders().size(); ++level) {
     for (const Leader& leader : trials.leaders()[level]) {
       if (leader.merit >= least_merit)
-        starts.push_back({leader.hypothesis, trials.contest().rung(level) / 2});
+        starts.push_back({leader.hypothesis, trials.contest().threshold_at(level) / 2});
     }
   }
   return starts;
@@ -98,19 +98,20 @@ Outcome search(const Model& model, const Model& larger, const Options& options, 
   if (options.threshold)
     return search_with_threshold(model, *all, *options.threshold, options, runner);
 
-  // The ladder's top is wide enough for the noise of a majority.
+  // The widest threshold is wide enough for the noise of a majority.
   const double median =
       Consensus(*all).concentrate(model, all->members, (all->size + shape.parameters + 1) / 2);
   const double top = kBroader * std::max(median, model.rounding(all->hypothesis));
-  const Contest ladder{true, std::ldexp(1.0, std::ilogb(top) + 1)};
+  const Contest contest{true, std::ldexp(1.0, std::ilogb(top) + 1)};
 
   Standards standards = options.standards;
   standards.least.share = std::min(standards.least.share, options.inlier_share.value_or(1));
+  // A trial is worth refining if it holds a quarter of the smallest consensus, besides its sample.
   const double least_merit = static_cast<double>(shape.parameters) +
                              standards.least.share / 4 * static_cast<double>(screened_rows(shape));
   Evidence evidence(model, *all);
   std::optional<Choice> choice;
-  const Effort effort = run_trials(model, options, ladder, runner, [&](const Trials& trials) {
+  const Effort effort = run_trials(model, options, contest, runner, [&](const Trials& trials) {
     choice = choose(model, *all, evidence, standards, leading_trials(trials, least_merit));
     const Consensus& inliers = choice->mixture.has_outliers() ? choice->fit : choice->reference;
     return static_cast<double>(inliers.size) / static_cast<double>(all->size);

@@ -37,7 +37,7 @@ struct Outcome {
   Effort effort;
 };
 
-// Trials run on `model`. The noise is learnt at last from `larger`, which is the same model on as
+// Trials run on `model`. The final noise is learnt from `larger`, which is the same model on as
 // many rows or more. The caller settles the result on all of its rows.
 Outcome search(const Model& model, const Model& larger, const Options& options, Runner& runner);
 

@@ -8,6 +8,22 @@ namespace oddpoint::ransac {
 
 using simd::kGroup;
 
+namespace {
+
+// Every sample is tried if there are at most this many, and they take at most this many cycles.
+constexpr double kMostExhausted = 20000;
+constexpr double kMostExhaustingCycles = 5e7;
+
+// So that the rows of a sample are a small part of those that rank it.
+constexpr Index kScreenedRowsPerParameter = 8;
+
+// The best trial on the screened rows may not be the best on all, so several are kept. Each of
+// many levels keeps fewer than a single threshold does.
+constexpr Index kLeaders = 8;
+constexpr Index kLeadersPerLevel = 2;
+
+}  // namespace
+
 double trials_needed(double sample_size, double inlier_share, double probability) {
   const double clean = std::pow(inlier_share, sample_size);
   if (clean <= 0) return kInfinity;
@@ -23,11 +39,12 @@ double sample_count(Index rows, Index sample_size) {
 }
 
 Index screened_rows(const Model::Shape& shape) {
-  return std::min(shape.rows, std::max(kScreenedRows, 8 * shape.parameters));
+  return std::min(shape.rows,
+                  std::max(kScreenedRows, kScreenedRowsPerParameter * shape.parameters));
 }
 
 bool is_quick_to_exhaust(const Model::Shape& shape) {
-  const double most = std::min(20000.0, 5e7 / shape.trial_cycles);
+  const double most = std::min(kMostExhausted, kMostExhaustingCycles / shape.trial_cycles);
   return screened_rows(shape) == shape.rows && sample_count(shape.rows, shape.sample_size) <= most;
 }
 
@@ -62,8 +79,8 @@ Trials::Trials(const Model& model, Contest contest, bool exhaustive, std::uint64
       log_(log),
       cursor_(first_rows(shape_.sample_size)),
       votes_(screened_, 1.0),
-      sampler_(shape_, !contest.ladder),
-      leaders_(contest.ladder ? kLadderLevels : 1) {
+      sampler_(shape_, !contest.has_levels),
+      leaders_(contest.has_levels ? kThresholdLevels : 1) {
   if (shape_.weights != nullptr) std::copy_n(shape_.weights, screened_, votes_.begin());
 }
 
@@ -93,15 +110,15 @@ void Trials::run_group(Index first, Index count, Buffer& residuals) {
     for (Index lane = 0; lane < kGroup; ++lane) residuals[row * kGroup + lane] *= root;
   }
   double* merits = &merits_[first * leaders_.size()];
-  if (contest_.ladder) {
-    kernels().ladder_merits(residuals.data(), screened_, contest_.threshold, merits);
+  if (contest_.has_levels) {
+    kernels().halving_merits(residuals.data(), screened_, contest_.threshold, merits);
   } else {
     kernels().band_merits(residuals.data(), votes_.data(), screened_, contest_.threshold, merits);
   }
 }
 
 void Trials::promote(Index count) {
-  const Index places = contest_.ladder ? 2 : 8;
+  const Index places = contest_.has_levels ? kLeadersPerLevel : kLeaders;
   const Index levels = leaders_.size();
   for (Index level = 0; level < levels; ++level) {
     std::vector<Leader>& best = leaders_[level];

@@ -35,13 +35,14 @@ class Sampler {
   Buffer running_weight_;  // empty without weights
 };
 
-// With a threshold, trials compete for the most weight within it. Without one they compete on a
-// ladder of thresholds, each half the one before, so that one search serves every noise level.
+// With a threshold, trials compete for the most weight within it. Without one they compete at many
+// levels, each with half the threshold of the one before, so that one search serves noise of any
+// size.
 struct Contest {
-  bool ladder;
-  double threshold;  // or the ladder's top, a power of two
+  bool has_levels;
+  double threshold;  // with levels the widest one, a power of two
 
-  double rung(Index level) const { return threshold / static_cast<double>(1U << level); }
+  double threshold_at(Index level) const { return threshold / static_cast<double>(1U << level); }
 };
 
 struct Leader {

@@ -41,14 +41,16 @@ constexpr double kTailPricePerOutlier = 0.1;
 constexpr double kBroader = 3;
 // That factor rises by this times the share of outliers: a bolder claim needs a sharper contrast.
 constexpr double kBroaderPerShare = 5;
-// What each row on the smaller side must gain. No model is exact, so significance is not enough.
+// What a split into inliers and outliers must gain, for each row of the smaller of the two. No
+// model is exact, so significance is not enough.
 constexpr double kMargin = 0.4;
-// Up to this many rows, chance misleads more than a wrong model does, and sets the margin.
+// Up to this many rows, the margin guards against chance alone, which then misleads the most.
 constexpr double kFewRows = 20;
-// Where the noise is not normal, outliers pay its price again: this many times their share, over
-// the root of the rows. It keeps false flags under 2% for 30 rows of log-normal noise.
+// Where noise that is not normal could explain the outliers, they must beat it by a multiple of its
+// price: this times their share, over the root of the rows. It keeps false flags under 2% for 30
+// rows of log-normal noise.
 constexpr double kDoubt = 55;
-// But no more often than this, so that a clear group of outliers always wins.
+// That multiple is at most this, so that a clear group of outliers always wins.
 constexpr double kMostDoubt = 2;
 
 // ---- The threshold
