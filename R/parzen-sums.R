@@ -88,12 +88,6 @@ plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
   list(log_density = log_density, empty = unlist(field("empty")), gaps = unlist(field("gaps")))
 }
 
-# The total weight of the other rows. The heaviest could swamp it in a subtraction.
-other_weights <- function(weights) {
-  heaviest <- which.max(weights)
-  replace(sum(weights) - weights, heaviest, sum(weights[-heaviest]))
-}
-
 announce_long_sum <- function(rows, queries, cols, threads) {
   # The cycles that one pair takes with the widest vectors.
   minutes <- expected_minutes(rows * as.double(queries) * (1 + 0.1 * cols), threads)

@@ -1,4 +1,4 @@
-# Whole-number weights count repeated rows.
+# The weights of a Parzen estimate. Whole numbers count repeated rows.
 
 # Beyond this many rows in all, the bandwidth and the tail see an even selection.
 max_repeated_rows <- 2e6
@@ -30,4 +30,12 @@ with_own_copies <- function(sums, model) {
   sums$gaps <- sums$gaps[!sums$empty %in% rows]
   sums$empty <- setdiff(sums$empty, rows)
   sums
+}
+
+row_weights <- function(model) model$weights %||% rep(1, nrow(model$x))
+
+# The total weight of the other rows. The heaviest could swamp it in a subtraction.
+other_weights <- function(weights) {
+  heaviest <- which.max(weights)
+  replace(sum(weights) - weights, heaviest, sum(weights[-heaviest]))
 }
