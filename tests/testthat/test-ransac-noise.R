@@ -36,6 +36,17 @@ test_that("plain outliers are not taken for a tail", {
   }
 })
 
+test_that("a heavy tail does not cover a row far beyond its end", {
+  x <- (1:300 * 37) %% 101
+  noise <- qt(ppoints(300, a = 0), 3)
+  fit <- ransac(x, 2 * x + noise)
+  expect_match(noise_line(fit), "heavy-tailed")
+  expect_length(flagged(fit), 0)
+  expect_identical(flagged(ransac(x, 2 * x + replace(noise, 150, 2.1 * max(noise)))), 150L)
+  skip_if_not_installed("MASS")
+  expect_identical(flagged(ransac(NW.Hnd ~ Wr.Hnd, MASS::survey)), 3L)
+})
+
 test_that("gross outliers do not hide moderate ones", {
   set.seed(1)
   x <- runif(300)

@@ -5,6 +5,25 @@
 #include "core/ransac/tuning.h"
 
 namespace oddpoint::ransac {
+namespace {
+
+// Where the first wide gap after `start` ends, among the scores within the band.
+double end_of_tail(const Consensus& fit, const Band& band, double start) {
+  std::vector<double> scores;
+  for (Index row = 0; row < fit.rows; ++row) {
+    const double score = band.score(row, fit.residuals[row]);
+    if (kWidestStep * score > start && score < band.threshold) scores.push_back(score);
+  }
+  std::sort(scores.begin(), scores.end());
+  double end = start;
+  for (const double score : scores) {
+    if (score > end) break;
+    end = kWidestStep * score;
+  }
+  return std::min(end, band.threshold);
+}
+
+}  // namespace
 
 Buffer SpreadTrend::positions(const Model& model) const {
   Buffer values = model.predictors()->fitted(coefficients);
@@ -76,6 +95,11 @@ Band Noise::band(const Model& model, const Consensus& fit, double inliers,
         std::clamp(std::sqrt(freedom * std::expm1(-2 * log_odds / (freedom + 1))), least, reach);
   }
   reach_to(reach);
+  // A heavy tail is learnt from its first few rows, and says little about what lies far beyond.
+  if (tail_freedom < kInfinity) {
+    const double start = result.threshold * t_quantile(kMostChance, freedom) / reach;
+    result.threshold = end_of_tail(fit, result, start);
+  }
   return result;
 }
 

@@ -59,6 +59,9 @@ constexpr double kMostDoubt = 2;
 constexpr double kLeastChance = 0.0004;
 // Where outliers crowd the band, the chance can rise to this, which is 2.6 standard deviations.
 constexpr double kMostChance = 0.01;
+// A heavy tail ends where the next residual is this many times the last. Even the heaviest
+// tail that we allow has such a gap in only 1 sample of 8.
+constexpr double kWidestStep = 2;
 
 // ---- Ties
 
