@@ -85,8 +85,11 @@ balanced_shares <- function(job, larger, threads) {
   job$queries <- job$x[job$sample, , drop = FALSE]
   log_density <- function(job) run_core(cpp_parzen_sample, job, threads = threads)
   target <- log_density(with_sample(job, larger))
+  # A row stands for itself at least, although the larger sample may have nothing near it.
+  weights <- row_weights(job)
+  own <- weights[job$sample] / sum(weights)
   for (i in seq_len(balancing_steps)) {
-    job$shares <- job$shares * exp(target - log_density(job))
+    job$shares <- pmax(job$shares * exp(target - log_density(job)), own)
   }
   job$shares
 }

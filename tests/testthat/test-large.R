@@ -24,6 +24,14 @@ test_that("a sampled density follows the full sum, and is close to it for the wo
   expect_identical(predict(fit, x[6001, ] + 1, type = "outlier"), TRUE)
 })
 
+test_that("a sampled row keeps some weight, although a larger sample has nothing near it", {
+  set.seed(1)
+  x <- normal(20000, 5)
+  fit <- parzen(x, 0.01, method = "sample")
+  expect_true(all(fit$balanced >= 1 / nrow(x)))
+  expect_true(all(is.finite(fit$score)))
+})
+
 test_that("a sampled density takes weights, copies and a Mahalanobis metric", {
   set.seed(2)
   x <- round(untidy(5000, 4))
