@@ -1,8 +1,8 @@
 # The screen's checks: the members that compare a row with a model of the table.
 #
 # A `model` is a list of the columns' `scaling` and `margins`, the `ellipsoid` with
-# the margins of its `residuals`, the fits of the `categories`, and the
-# `combinations`. A part that the table has no use for is absent.
+# the margins of its `residuals`, the fits of the `categories`, the
+# `combinations` and the `minorities`. A part that the table has no use for is absent.
 
 fit_numbers <- function(x, threads) {
   summary <- column_summary(x, threads, anyNA(x))
@@ -11,6 +11,7 @@ fit_numbers <- function(x, threads) {
   model <- list(scaling = robust_scaling(summary), ridge = tied^2 + least_variance)
   size <- ellipsoid_sample_size(ncol(x))
   model$sample <- representative_sample(x, model$scaling)
+  model$mostly_tied <- which(summary$untied < 0.5)
   rows <- thin_out(model$sample, size)
   model$obstacle <- ellipsoid_obstacle(length(rows), ncol(x))
   if (is.null(model$obstacle)) {

@@ -6,11 +6,12 @@ fit_log_p <- function(fits, scores = lapply(fits, `[[`, "score")) Map(log_p_valu
 member_log_p <- function(screen, rows = NULL) {
   scores <- lapply(screen$fits, function(member) take_rows(member$score, rows))
   log_p <- c(fit_log_p(screen$fits, scores), lapply(screen[["checks"]], take_rows, rows))
-  without_levels_apart(
-    log_p,
-    screen[["model"]],
-    list(categories = lapply(screen$table$categories, take_rows, rows))
-  )
+  within_kinds(log_p, screen[["model"]], table_rows(screen[["table"]], rows))
+}
+
+# Allows for the rows that are a kind of their own: a level apart, or a column's minority.
+within_kinds <- function(log_p, model, table) {
+  with_minorities(without_levels_apart(log_p, model, table), model$minorities, table$values)
 }
 
 # The members that see only numbers have no say on a row in a level apart.
@@ -58,7 +59,7 @@ judge_members <- function(screen, newdata, table, threads = NULL, ...) {
   )
   list(
     scores = scores,
-    log_p = without_levels_apart(c(fit_log_p(screen$fits, scores), checks), screen$model, table)
+    log_p = within_kinds(c(fit_log_p(screen$fits, scores), checks), screen$model, table)
   )
 }
 

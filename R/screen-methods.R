@@ -76,6 +76,7 @@ overview.oddpoint_screen <- function(fit) {
       Apart = if (length(apart) > 0) {
         paste0(enumerate(apart), ", whose rows are compared only with each other")
       },
+      Minorities = minorities_text(fit),
       `Left out` = if (length(fit$left_out) > 0) left_out_text(fit$left_out, identity)
     )
   )

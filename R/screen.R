@@ -39,6 +39,11 @@
 #' the level is *apart*: the printout names it, and its rows are compared only
 #' with each other. A level that the fit has not seen is always flagged in new rows.
 #'
+#' Numbers can act as levels too. That is so in a column with up to 10 values, such as 0
+#' and 1, and in one that mostly holds a single value, such as a payment that few make.
+#' Five or more rows with a less common value there are not odd for that alone, unless
+#' the value is far outside its column. They are compared with each other.
+#'
 #' @section Gaps:
 #' An incomplete row is judged on the cells that it has. For `abod`, `parzen` and
 #' `core`, each gap takes an ordinary value from the most similar row.
@@ -145,7 +150,10 @@ screen_table <- function(input, regression, threads, distribute = FALSE) {
     checks = c(checks, category_checks(model, table, within, combinations$rarest)),
     left_out = c(unlist(Filter(is.character, members)), checks_left_out(model, table))
   )
-  new_fit("screen", input, combined_log_p(member_log_p(screen)) / log(default_alpha), 1, screen)
+  log_p <- member_log_p(screen)
+  screen$model$minorities <- fit_minorities(x, model, log_p)
+  log_p <- with_minorities(log_p, screen$model$minorities, x)
+  new_fit("screen", input, combined_log_p(log_p) / log(default_alpha), 1, screen)
 }
 
 checks_left_out <- function(model, table) {

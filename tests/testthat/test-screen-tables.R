@@ -202,3 +202,39 @@ test_that("every impossible diamond is flagged, for a faulty column", {
   expect_true(all(rows %in% flagged(fit)))
   expect_true(all(faulty[cbind(rows, match(first_reasons(fit, rows)$column, colnames(sizes)))]))
 })
+
+test_that("numbers that act as levels are ordinary, and errors among them are found", {
+  rows <- 1000
+  columns <- list(
+    dummy = function() rbinom(rows, 1, 0.05),
+    payment = function() rnorm(rows, 10, 3) * rbinom(rows, 1, 0.05),
+    dose = function() sample(c(0, 10, 25, 50, 100), rows, TRUE, c(3, 3, 6, 2, 2))
+  )
+  for (name in names(columns)) {
+    shares <- for_seeds(8, function() {
+      data <- data.frame(a = columns[[name]](), b = columns[[name]](), u = runif(rows))
+      flagged_share(screen_outliers(data))
+    })
+    expect_lte(max(shares), 0.02, label = name)
+  }
+
+  set.seed(1)
+  data <- data.frame(payment = columns$payment(), x = rnorm(rows))
+  data$y <- data$x + rnorm(rows, sd = 0.1)
+  paying <- which(data$payment != 0)
+  data$payment[paying[1]] <- 200
+  data[paying[2], c("x", "y")] <- c(-1.5, 1.5)
+  screen <- screen_outliers(data)
+  expect_output(print(screen), "less common value of payment")
+  expect_setequal(intersect(flagged(screen), paying), paying[1:2])
+  new <- data.frame(payment = c(9, 200, 9), x = 1, y = c(1, 1, -2))
+  expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, TRUE))
+  order <- sample(rows)
+  expect_equal(screen_outliers(-3 * data[order, 3:1])$score, screen$score[order], tolerance = 1e-4)
+
+  ratings <- data.frame(
+    rating = sample(c(1:5, 99), rows, TRUE, c(4, 4, 4, 4, 4, 1)),
+    u = runif(rows)
+  )
+  expect_true(all(which(ratings$rating == 99) %in% flagged(screen_outliers(ratings))))
+})
