@@ -53,7 +53,9 @@ class Bins {
 // Keeps only the values in bins that hold a wanted rank, and renumbers the ranks among them. The
 // entries come bin by bin, so each rank is then found within its own bin.
 std::vector<Entry> select_by_bins(const double* values, Index count, std::vector<Index>& ranks) {
-  const Index bins = std::min<Index>(count / 4, ranks.size() > 8 ? 65536 : 4096);
+  // Many ranks get finer bins, which leaves less to sort.
+  const Index bins =
+      ranks.size() > 8 ? std::min<Index>(count, 65536) : std::min<Index>(count / 4, 4096);
   const Bins bin_of(values, count, bins);
   std::vector<Row> next(bins);  // a bin's size, and then where its next entry goes
   for (Index i = 0; i < count; ++i) ++next[bin_of(values[i])];
