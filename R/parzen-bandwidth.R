@@ -22,7 +22,11 @@ rule_bandwidth <- function(model, x, weights, summary, threads) {
   covariance <- regular_covariance(x[bulk, , drop = FALSE], weights[bulk], summary$spread)
   white <- whiten(x, summary$centre, chol(covariance))
   white_summary <- column_summary(white, threads)
-  white_summary$varies <- column_sds(white[bulk, , drop = FALSE], NULL) > 0.01
+  # Collinear columns leave directions in which the bulk hardly varies. Those get no say.
+  is_spanned <- column_sds(white[bulk, , drop = FALSE], NULL) > 0.01
+  if (any(is_spanned)) {
+    white_summary$varies <- is_spanned
+  }
   white_summary$spread[] <- 1
   widths <- gaussian_widths(rule, white, weights, white_summary, threads)
   covariance * (stats::median(widths[white_summary$varies]) / size)^2
@@ -61,7 +65,10 @@ chance_tightness <- 1.25
 # dimensions, and then all look like outliers. This widens the `reference` rule to prevent that.
 outlier_factor <- function(x, summary, reference, threads) {
   share <- max(reached_share, min(0.5, least_reached_rows / nrow(x)))
-  distance <- run_core(cpp_neighbor_distance, x, robust_scaling(summary), share, threads = threads)
+  # An exception must not be the neighbour by which the bandwidth is set.
+  scaling <- robust_scaling(summary)
+  scaling$factor[summary$has_exceptions] <- 0
+  distance <- run_core(cpp_neighbor_distance, x, scaling, share, threads = threads)
   d <- sum(summary$varies)
   if (d <= 3 && distance > 0) {
     # In clusters, neighbours are nearer than in normal data. The rule then narrows to match.

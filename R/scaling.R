@@ -1,7 +1,15 @@
 # Putting columns on a common scale. The core reads (x - origin) * factor.
 
-# A list of each column's `centre`, `spread` and `range`, and
-# whether it `varies`, from the `count` of cells that it has. A constant column gets a spread of 1.
+# Fewer rows than this are too few to be a kind of their own, with a centre and a spread.
+least_level_rows <- 5
+
+# Such rows are exceptions to a constant column, if they are at most this share of it. Its spread is
+# then set so that they lie this many spreads out, which is far for any detector.
+most_exception_share <- 0.1
+exception_reach <- 20
+
+# A list of each column's `centre`, `spread` and `range`, whether it `varies`, and whether it
+# `has_exceptions`, from the `count` of cells that it has. A constant column gets a spread of 1.
 column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   summary <- run_core(cpp_summarise_columns, x, has_gaps, threads = threads, label = "Scaling")
   summary$varies <- summary$spread > 0
@@ -12,10 +20,15 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   # just one spread out. So the spread shrinks with the chance that a row has an exception,
   # in this column or in any that is closer to constant.
   sparse <- which(summary$untied < 0.5 & summary$varies)
+  summary$has_exceptions <- logical(length(spread))
   if (length(sparse) > 0) {
     shares <- sort(summary$untied[sparse])
     chance <- cumsum(shares)[findInterval(summary$untied[sparse], shares)]
-    spread[sparse] <- spread[sparse] * sqrt(pmin(1, 2 * chance))
+    is_few <- round(chance * summary$count[sparse]) < least_level_rows &
+      chance < most_exception_share + tie_width
+    summary$has_exceptions[sparse] <- is_few
+    spread[sparse] <- spread[sparse] *
+      pmin(sqrt(2 * chance), ifelse(is_few, 1 / exception_reach, 1))
   }
   summary$spread <- spread
 

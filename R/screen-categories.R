@@ -1,9 +1,7 @@
 # The screen's check of a row's numbers against its categories. Each category gets
 # an ellipsoid with a centre for every level. A row is odd if it lies far from its
-# own level's centre, or if another level suits it far better.
-
-# A smaller level has no centre to speak of, so this check passes over its rows.
-least_level_rows <- 5
+# own level's centre, or if another level suits it far better. The check passes over
+# levels with fewer than `least_level_rows`.
 
 # In large data, each level keeps at least this many rows in the sample.
 sampled_level_rows <- 50

@@ -20,6 +20,8 @@ fit_numbers <- function(x, threads) {
   }
   trusted <- model[["ellipsoid"]]$trusted %||% trusted_share
   model$margins <- fit_margins(x, trusted, 0, model$scaling, threads = threads)
+  # A margin would take its scale from the exceptions themselves.
+  model$margins[, summary$has_exceptions] <- normal_margin(nrow(x))
   if (is.null(model$obstacle)) {
     model$relations <- fit_relations(z, model, tied > 0, threads)
     # A row's share in the fit matters only in small data.

@@ -21,6 +21,10 @@ fit_margins <- function(
   run_core(cpp_fit_margins, x, scaling, rules, threads = threads)
 }
 
+# The standard normal curve, as if learnt from `count` values: the median, and then each side's
+# bend, scale and freedom. The formulas divide by the bend.
+normal_margin <- function(count) c(0, rep(c(1e-6, 1, count), 2))
+
 fit_distances <- function(distance, trusted) {
   fit_margins(as.matrix(distance), trusted, least_deviation, is_distance = TRUE)
 }

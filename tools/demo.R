@@ -10,7 +10,7 @@ set.seed(1)
 fits <- list(
   ransac = ransac(stack.loss ~ ., data = stackloss),
   abod = abod(state.x77),
-  parzen = parzen(~ Ozone + Wind, data = airquality)
+  parzen = parzen(~ Income + Area, data = as.data.frame(state.x77))
 )
 
 output <- file.path(root, "demo-output")

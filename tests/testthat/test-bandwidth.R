@@ -97,3 +97,8 @@ test_that("column summaries and quantiles match base R on every path", {
     expect_equal(cpp_quantiles(x, 0:20 / 20), unname(quantile(x, 0:20 / 20)))
   }
 })
+
+test_that("the Mahalanobis metric gets a bandwidth where all but a few rows are the same", {
+  x <- cbind(c(1, double(999)), c(0, 1, double(998)))
+  expect_identical(flagged(parzen(x, metric = "mahalanobis")), 1:2)
+})

@@ -55,6 +55,16 @@ test_that("the one exception in a constant column is flagged", {
   }
 })
 
+test_that("a few exceptions to one value are flagged, also where there is no other column", {
+  for (rows in c(20, 100, 1000, 5000)) {
+    for (detect in list(parzen, screen_outliers)) {
+      expect_identical(flagged(detect(c(500, rep(5, rows)))), 1L)
+      expect_identical(flagged(detect(c(500, 900, rep(5, rows)))), 1:2)
+    }
+  }
+  expect_length(flagged(screen_outliers(c(rep(1, 5), double(100)))), 0)
+})
+
 test_that("set_cutoff() changes the flags and nothing else", {
   for (fit in every_fit()) {
     score <- scores(fit)
