@@ -25,6 +25,8 @@
 #' Rows that agree for free count for less. Copies of a row count once. So do,
 #' nearly, responses that are piled up at a floor, a ceiling or a round number.
 #' And the noise is never finer than the step in which the response was recorded.
+#' But if over half of the responses are one value, and the rest lie well apart from it,
+#' that value is the fit. For amounts that are mostly 0, fit the other rows alone.
 #'
 #' @section Scores and the threshold:
 #' A row's score is its absolute residual, rescaled to the noise of a typical
