@@ -14,19 +14,23 @@ unswayed_members <- c("values", "combinations", "ransac")
 # for each member that finds it odd. If it `is_rest`, it has the rows with any other value.
 fit_minorities <- function(x, model, log_p) {
   swayed <- log_p[setdiff(names(log_p), unswayed_members)]
+  column_values <- lapply(seq_len(ncol(x)), function(column) {
+    if (column %in% model$mostly_tied) model$scaling$origin[column] else numeric_levels(x, column)
+  })
+  columns <- which(lengths(column_values) > 0)
+  if (length(columns) == 0) {
+    return(NULL)
+  }
   odd_rows <- lapply(swayed, function(member) which(member < log(apart_alpha)))
   wrong_rows <- which(log_p$values < log(default_alpha))
   in_column <- function(column) {
     is_rest <- column %in% model$mostly_tied
-    values <- if (is_rest) model$scaling$origin[column] else numeric_levels(x, column)
-    if (is.null(values)) {
-      return(NULL)
-    }
+    values <- column_values[[column]]
     kind <- if (is_rest) as.integer(x[, column] != values) else match(x[, column], values)
     sizes <- tabulate(kind, length(values))
     # Fewer odd rows than this would be a minority's own outliers.
     has_many <- function(rows) tabulate(kind[rows], length(values)) > (1 - trusted_share) * sizes
-    is_odd <- do.call(cbind, lapply(odd_rows, has_many))
+    is_odd <- matrix(vapply(odd_rows, has_many, logical(length(values))), length(values))
     # A value that is far out for its own column, such as a code for "missing", is no level.
     found <- which(sizes >= least_level_rows & rowSums(is_odd) > 0 & !has_many(wrong_rows))
     lapply(found, function(i) {
@@ -40,9 +44,7 @@ fit_minorities <- function(x, model, log_p) {
       )
     })
   }
-  if (length(swayed) > 0) {
-    unlist(lapply(seq_len(ncol(x)), in_column), recursive = FALSE)
-  }
+  unlist(lapply(columns, in_column), recursive = FALSE)
 }
 
 # The values of a column, or NULL if they are too many to be levels. Most columns show
