@@ -19,9 +19,15 @@ clutter_contrast <- 1.25
 # This many points are plenty to tell a shape from clutter.
 judged_points <- 2048
 
+# A scanner's points repeat a pattern, which even steps could follow. So the steps vary, by
+# the golden ratio.
+judged_rows <- function(rows) {
+  thin_out(rows, judged_points, back = (seq_len(judged_points) * 0.618034) %% 1)
+}
+
 # The shape was found among the `rows` of `x` that the `earlier` shapes left.
 stands_out <- function(found, shape, x, rows, earlier) {
-  rows <- thin_out(rows, judged_points)
+  rows <- judged_rows(rows)
   residuals <- found$residuals[rows] / found$threshold
   members <- rows[abs(residuals) <= 1]
   if (length(members) <= shape_kinds[[shape]]$sample_size) {

@@ -39,7 +39,7 @@ find_shapes <- function(x, shape, count, settings, threads) {
 # A function that gives the best shape among the `rows` that `earlier` shapes left, or NULL if it
 # does not stand out. The core sees the points centred, and in one `unit` near their spread.
 shape_searcher <- function(x, shape, settings, threads) {
-  few <- x[thin_out(seq_len(nrow(x)), judged_points), , drop = FALSE]
+  few <- x[judged_rows(seq_len(nrow(x))), , drop = FALSE]
   summary <- column_summary(few, 1)
   unit <- 1 / exact_unit(max(summary$spread[summary$varies], 0))
   cols <- seq_len(ncol(x))

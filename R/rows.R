@@ -12,9 +12,10 @@ take_rows <- function(x, rows) {
   }
 }
 
-# Up to `count` of the `rows`: the middles of that many equal runs.
-thin_out <- function(rows, count) {
-  if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - 0.5) * length(rows) / count)]
+# Up to `count` of the `rows`, one from each of that many equal runs. It lies `back` from the
+# run's end, as a share of the run.
+thin_out <- function(rows, count, back = 0.5) {
+  if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - back) * length(rows) / count)]
 }
 
 # The reverse of take_rows(): one value per input row, with NA for those not used.

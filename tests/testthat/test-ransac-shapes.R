@@ -98,6 +98,15 @@ test_that("exact shapes and whole pixels are found", {
   }
 })
 
+test_that("a shape is found whose points come at regular steps", {
+  set.seed(1)
+  for (first in 1:4) {
+    x <- matrix(runif(2 * 8192), ncol = 2)
+    x[seq(first, 8192, by = 4), 1] <- rnorm(2048, 0.5, 0.005)
+    expect_identical(nrow(coef(ransac_shapes(x))), 1L)
+  }
+})
+
 test_that("order, units, threads and instruction level change nothing", {
   set.seed(1)
   x <- shape_cloud("circle", 3000)$x
