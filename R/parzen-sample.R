@@ -27,12 +27,8 @@ density_sample <- function(model, threads) {
   rows <- if (any(model$weights == 0)) which(model$weights > 0)
   x <- take_rows(model$x, rows)
   if (gains_from_sample(x)) {
-    picked <- cpp_representative_rows(
-      x,
-      robust_scaling(column_summary(x, threads)),
-      max(sample_sizes)
-    )
-    rows[picked] %||% picked
+    scaling <- robust_scaling(column_summary(x, threads))
+    representative_rows(model$x, scaling, max(sample_sizes), among = rows)
   }
 }
 

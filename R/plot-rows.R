@@ -14,7 +14,7 @@ row_style <- function(look, name, rows, flagged, total) {
 # `x` and `y` have a value for each input row.
 draw_rows <- function(fit, look, x, y, flagged = is_flagged(fit)) {
   x <- position(x)
-  y <- position(y, phase = 0.414214)
+  y <- position(y, step = 0.414214)
   rows <- which(is.finite(x) & is.finite(y) & !is.na(flagged))
   worst <- utils::head(worst_first(fit, rows[is_flagged(fit)[rows]]), look$label)
   if (length(rows) > 10000) {

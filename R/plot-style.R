@@ -48,9 +48,9 @@ draw_axis <- function(x, side) {
   }
 }
 
-# Rows of one level are spread a little, by the golden ratio, so that all are seen.
-position <- function(x, phase = 0.618034) {
-  as.double(x) + if (is.factor(x)) 0.5 * ((seq_along(x) * phase) %% 1 - 0.5) else 0
+# Rows of one level are spread a little, so that all are seen. `...` goes to irregular_steps().
+position <- function(x, ...) {
+  as.double(x) + if (is.factor(x)) 0.5 * (irregular_steps(length(x), ...) - 0.5) else 0
 }
 
 finite_range <- function(x) {

@@ -40,7 +40,7 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
   )
   if (!is.null(rows)) {
     model$residuals <- target -
-      linear_predictor(block_matrix(problem$blocks, length(target)), model$coefficients)
+      linear_predictor(fitted_design(problem)$x, model$coefficients)
     model$residuals[rows] <- found$residuals
   }
   model$typical_weight <- typical

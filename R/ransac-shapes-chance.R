@@ -19,11 +19,8 @@ clutter_contrast <- 1.25
 # This many points are plenty to tell a shape from clutter.
 judged_points <- 2048
 
-# A scanner's points repeat a pattern, which even steps could follow. So the steps vary, by
-# the golden ratio.
-judged_rows <- function(rows) {
-  thin_out(rows, judged_points, back = (seq_len(judged_points) * 0.618034) %% 1)
-}
+# A scanner's points repeat a pattern, which even steps could follow.
+judged_rows <- function(rows) thin_out(rows, judged_points, back = irregular_steps(judged_points))
 
 # The shape was found among the `rows` of `x` that the `earlier` shapes left.
 stands_out <- function(found, shape, x, rows, earlier) {

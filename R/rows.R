@@ -18,6 +18,16 @@ thin_out <- function(rows, count, back = 0.5) {
   if (count >= length(rows)) rows else rows[ceiling((seq_len(count) - back) * length(rows) / count)]
 }
 
+# Up to `count` rows of `x` from its centre outwards, picked `among` some rows or among all.
+representative_rows <- function(x, scaling, count, among = NULL) {
+  picked <- cpp_representative_rows(take_rows(x, among), scaling, count)
+  among[picked] %||% picked
+}
+
+# Numbers from 0 to 1 that are spread evenly and repeat no pattern. The default `step` is the
+# golden ratio.
+irregular_steps <- function(count, step = 0.618034) (seq_len(count) * step) %% 1
+
 # The reverse of take_rows(): one value per input row, with NA for those not used.
 restore_rows <- function(values, used, rows) {
   if (is.null(used)) {

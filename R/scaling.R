@@ -8,18 +8,20 @@ least_level_rows <- 5
 most_exception_share <- 0.1
 exception_reach <- 20
 
-# A list of each column's `centre`, `spread` and `range`, whether it `varies`, and whether it
-# `has_exceptions`, from the `count` of cells that it has. A constant column gets a spread of 1.
+# A list of each column's `centre`, `spread` and `range`, and whether it `varies`,
+# `is_mostly_tied` and `has_exceptions`, from the `count` of cells that it has. A constant column
+# gets a spread of 1.
 column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   summary <- run_core(cpp_summarise_columns, x, has_gaps, threads = threads, label = "Scaling")
   summary$varies <- summary$spread > 0
+  summary$is_mostly_tied <- summary$untied < 0.5
   spread <- summary$spread
   spread[!summary$varies] <- 1
 
   # The spread ignores ties, so the one exception in a nearly constant column would be
   # just one spread out. So the spread shrinks with the chance that a row has an exception,
   # in this column or in any that is closer to constant.
-  sparse <- which(summary$untied < 0.5 & summary$varies)
+  sparse <- which(summary$is_mostly_tied & summary$varies)
   summary$has_exceptions <- logical(length(spread))
   if (length(sparse) > 0) {
     shares <- sort(summary$untied[sparse])

@@ -31,9 +31,7 @@ fit_category <- function(category, x, model) {
   rows <- if (all(quota >= sizes[large])) {
     which(!is.na(levels))
   } else {
-    pick <- function(rows, count) {
-      rows[cpp_representative_rows(x[rows, , drop = FALSE], model$scaling, count)]
-    }
+    pick <- function(rows, count) representative_rows(x, model$scaling, count, among = rows)
     unlist(Map(pick, split(seq_along(levels), levels), ceiling(quota)), use.names = FALSE)
   }
   z <- apply_scaling(x[rows, , drop = FALSE], model$scaling)

@@ -11,7 +11,7 @@ fit_numbers <- function(x, threads) {
   model <- list(scaling = robust_scaling(summary), ridge = tied^2 + least_variance)
   size <- ellipsoid_sample_size(ncol(x))
   model$sample <- representative_sample(x, model$scaling)
-  model$mostly_tied <- which(summary$untied < 0.5)
+  model$mostly_tied <- which(summary$is_mostly_tied)
   rows <- thin_out(model$sample, size)
   model$obstacle <- ellipsoid_obstacle(length(rows), ncol(x))
   if (is.null(model$obstacle)) {
@@ -34,8 +34,7 @@ fit_numbers <- function(x, threads) {
 representative_sample <- function(x, scaling) {
   empty <- empty_rows(x)
   rows <- if (length(empty) > 0) seq_len(nrow(x))[-empty]
-  picked <- cpp_representative_rows(take_rows(x, rows), scaling, max(sample_sizes))
-  rows[picked] %||% picked
+  representative_rows(x, scaling, max(sample_sizes), among = rows)
 }
 
 # The regression of each column on the others, among the ellipsoid's rows. It is as

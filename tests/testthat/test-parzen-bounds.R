@@ -86,7 +86,7 @@ test_that("draws stay inside, and follow the density", {
 })
 
 test_that("bad bounds are refused by name", {
-  refuses <- function(pattern, ...) expect_error(parzen(...), pattern, class = "oddpoint_error")
+  refuses <- function(pattern, ...) expect_refusal(parzen(...), pattern)
   refuses("Row 3 is outside `bounds`: `speed` is 7", cars, bounds = list(speed = c(0, 5)))
   refuses("not `sped`", cars, bounds = list(sped = c(0, Inf)))
   refuses("low and a higher", cars, bounds = c(1, 0))

@@ -70,10 +70,11 @@ class OtherRows {
   // Is the step a second value of the response, with nothing but outliers in between? Those fall on
   // both sides of a heap alike, while the rows of a steep curve lie only between its two levels.
   bool is_second_value() const {
+    if (step_ == 0) return false;
     const double edge = step_ - fit_.tolerance;
     const double lean = count_that([&](double r) { return r > 0 && r < edge; }) -
                         count_that([&](double r) { return r < 0 && r > -edge; });
-    return step_ > 0 && std::abs(lean) <= 1 + kMostChance * tied_ + 2 * std::sqrt(nearer_);
+    return std::abs(lean) <= 1 + kMostChance * tied_ + 2 * std::sqrt(nearer_);
   }
 
   // At a limit, the other rows lie on one side and trail off from it.
