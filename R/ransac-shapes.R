@@ -22,8 +22,9 @@
 #' of each shape are set aside before the next is sought. A shape needs about a tenth of
 #' the points that are left, and a sphere more. It counts if its band is narrower
 #' than its points are spread along it, and holds more points than chance would put
-#' there. Otherwise the rest is clutter. The test is set so that even clutter gives a shape
-#' about once in 100 runs or less. Without clutter, a dozen points with little noise pass it.
+#' there. Otherwise the rest is clutter. Evenly spread clutter passes for a shape in
+#' up to 2 runs of 100. Without clutter, a dozen points with little noise are usually enough.
+#' Points more than 10,000 spreads from the rest are scored, but take no part in the search.
 #'
 #' @inheritParams ransac
 #' @param ... For a formula, the other arguments. Otherwise it must be empty.

@@ -38,7 +38,8 @@
 #' A learnt threshold is where the noise has a chance of 0.0004, which for normal
 #' noise is about 3.5 standard deviations. It is lower, but not under 2.6, where
 #' outliers come so close that they outnumber the noise. Heavy-tailed noise also ends
-#' at a gap: a row that is twice as far out as the last ordinary one is flagged.
+#' at a gap: a row in its outer 1% is flagged if it is over twice as far out as the last
+#' ordinary one.
 #'
 #' A few rows only 4 to 8 standard deviations out look much like a long tail, and
 #' in a sample of 30 to 100 rows they may be taken for one. If you know that the

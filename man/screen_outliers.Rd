@@ -85,8 +85,8 @@ with each other. A level that the fit has not seen is always flagged in new rows
 Numbers can act as levels too. That is so in a column with up to 10 values, such as 0
 and 1, and in one that mostly holds a single value, such as a payment that few make.
 Five or more rows with a less common value there are not odd for that alone, unless
-the value is far outside its column. They are compared with each other. Fewer rows
-are exceptions, and are flagged if they are under a tenth of all.
+the value is far outside its column. They are compared with each other. Up to four
+exceptions to a constant column count as far out, if they are at most a tenth of the rows.
 }
 
 \section{Gaps}{
