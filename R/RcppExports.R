@@ -97,6 +97,10 @@ cpp_summarise_columns <- function(x, has_gaps, control) {
     .Call(`_oddpoint_cpp_summarise_columns`, x, has_gaps, control)
 }
 
+cpp_recording_steps <- function(x, cols) {
+    .Call(`_oddpoint_cpp_recording_steps`, x, cols)
+}
+
 cpp_representative_rows <- function(x, scaling, count) {
     .Call(`_oddpoint_cpp_representative_rows`, x, scaling, count)
 }

@@ -25,7 +25,9 @@
 #' | `"cosine"` | `(B - A) / r` | 1 | abodOutlier without ties, up to a constant |
 #'
 #' Copies of A are left out. A variance of exactly 0 is reported at the level of
-#' rounding error, so every score is finite.
+#' rounding error, so every score is finite. Data that is nearly all copies of one
+#' or two rows has no angles to compare. There the ABOF is taken as `1 / r^6`, where
+#' `r` is the distance from the columns' medians in spreads, and at least 1.
 #'
 #' A factor or text column that a formula names becomes a column of 0 and 1 for
 #' each level. With `scale`, rows of different levels are 4 spreads apart.
@@ -58,7 +60,8 @@
 #' @param variant A string: `"kriegel"`, `"unweighted"` or `"cosine"`.
 #' @param kernel A string: `"linear"`, `"polynomial"` for `<x, y>^degree`, or
 #'   `"rbf"` for `exp(-gamma |x - y|^2)`. Angles, distances and neighbours are
-#'   then those of the kernel's feature space.
+#'   then those of the kernel's feature space. To the RBF kernel all far rows look
+#'   alike, so it ranks them first but seldom flags them.
 #' @param degree A whole number from 1 to 10, for the polynomial kernel.
 #' @param scale A logical. `TRUE` divides each column by a robust spread, so
 #'   units do not matter. The spread is like [mad()], but ignores values that tie
@@ -137,10 +140,11 @@ measure_angles <- function(model, input, k, gamma, sample_size, threads, distrib
   if (model$method == "exact") {
     check_exact_size(rows, ncol(input$x), model)
   }
-  check_distinct_rows(input$x)
 
   model["k"] <- list(neighbour_count(k, rows, model$method))
-  summary <- if (model$scale || model$kernel == "rbf") column_summary(model$x, threads)
+  summary <- column_summary(model$x, threads)
+  model[c("x", "fallback")] <- settle_copies(model$x, summary)
+  kind <- untied_counts(model$x, summary)
   if (model$scale && length(input$recipe$levels) > 0) {
     dummy <- is_dummy(input$recipe, model$x)
     summary$centre[dummy] <- 0
@@ -151,7 +155,7 @@ measure_angles <- function(model, input, k, gamma, sample_size, threads, distrib
   model$sample_alone <- model$method == "sample" && sample_will_do(model, threads)
   score <- abod_scores(model, NULL, threads, distribute)
   model$log_abof <- restore_rows(-score, input$used, input$rows)
-  new_tail_fit("abod", input, score, model)
+  new_tail_fit("abod", input, score, model, abod_tail(model, summary, score, kind))
 }
 
 #' @rdname abod
@@ -187,16 +191,6 @@ check_exact_size <- function(rows, cols, model) {
     ".",
     hint = "Use `method = \"sample\"` to estimate the same value, or `method = \"knn\"`."
   )
-}
-
-check_distinct_rows <- function(x) {
-  count_distinct <- function(part) {
-    max(cpp_row_groups(part, no_scaling(ncol(part))))
-  }
-  corner <- x[seq_len(min(nrow(x), 16)), seq_len(min(ncol(x), 16)), drop = FALSE]
-  if (count_distinct(corner) < 3 && count_distinct(x) < 3) {
-    abort("Angles need at least 3 different rows, but `x` has ", count_distinct(x), ".")
-  }
 }
 
 neighbour_count <- function(k, rows, method) {
@@ -244,6 +238,9 @@ abod_geometry <- function(model, summary, gamma) {
 
 # Scores for `queries`, or for the training rows if that is NULL.
 abod_scores <- function(model, queries, threads, distribute, gram = NULL) {
+  if (!is.null(model[["fallback"]])) {
+    return(distance_scores(queries %||% model$x, model$fallback))
+  }
   if (isTRUE(model[["sample_alone"]])) {
     queries <- queries %||% model$x
     model[c("x", "method", "k")] <- list(model$x[model$sample, , drop = FALSE], "exact", NULL)

@@ -15,11 +15,19 @@
 #' So a curve is fitted to the way in which high scores thin out, and it gives
 #' their p-values. `plot(fit, type = "tail")` shows it.
 #'
-#' The curve is a generalised Pareto tail for the top fifth of the distinct scores.
-#' It starts from the lowest 73% of them, and takes in higher ones as long as they
-#' are plausible. So outliers beyond a gap cannot change it. Small p-values are
-#' rough: the true chance at 0.001 can be several times higher, and far higher in a
-#' few dozen rows of skewed data.
+#' The scores are first turned into lengths, so that a row twice as far out counts
+#' twice as much. The curve is a generalised Pareto tail for the longest fifth. It
+#' starts from the lowest 73% of the rows, and takes in higher ones as long as they
+#' are plausible. So outliers beyond a gap cannot change it.
+#'
+#' Small p-values are rough. In a dozen rows, a long tail and an error look the same,
+#' and the curve believes the error. No data shows how ordinary rows behave past
+#' the cutoff, so there the curve is cautious: twice as far out only halves the p-value.
+#'
+#' `fdr` is as good as those p-values. On 2,000 rows it holds for data that is
+#' roughly normal. Clean data with long tails, in up to three columns, still gets
+#' a false flag in up to 4 fits of 10, and more often in fewer rows. Take the
+#' logarithm of such columns first.
 #'
 #' For [ransac()], the p-value comes from the noise that the fit found, and the
 #' default cutoff is its threshold.
@@ -31,17 +39,20 @@
 #' @param contamination A number from 0 to 1: the share of the scored rows to
 #'   flag. Tied scores stay together, so fewer may be flagged.
 #' @param labels A logical or 0/1 vector with a value for each input row: `TRUE`
-#'   for a known anomaly, `NA` where unknown. The cutoff with the best F1 score
+#'   for a known anomaly, `NA` where unknown. In a factor of two levels, the second
+#'   is the anomaly, as in [glm()]. The cutoff with the best F1 score
 #'   is taken. Its precision and recall are shown by `print()` and [glance()].
 #' @param alpha A number between 0 and 1: rows with a lower p-value are flagged.
 #' @param fdr A number between 0 and 1: the share of the flags that may be false,
-#'   on average, by the rule of Benjamini and Hochberg.
+#'   by the rule of Benjamini and Hochberg. See below for how well it holds.
+#' @param n A whole number: how many rows to flag. Tied scores stay together, so
+#'   fewer may be flagged.
 #' @param ... Must be empty.
 #' @return The fit, with the new cutoff in `$cutoff`.
 #' @examples
 #' fit <- parzen(~ Ozone + Wind, data = airquality)
 #' set_cutoff(fit, alpha = 0.05)
-#' set_cutoff(fit, contamination = 0.05)
+#' set_cutoff(fit, n = 3)
 #' set_cutoff(fit, density = 2e-5)
 #' set_cutoff(fit, labels = airquality$Ozone > 110)
 #' @export
@@ -53,9 +64,10 @@ set_cutoff <- function(
   contamination = NULL,
   labels = NULL,
   alpha = NULL,
-  fdr = NULL
+  fdr = NULL,
+  n = NULL
 ) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_no_dots(...)
   given <- Filter(
     Negate(is.null),
@@ -65,20 +77,28 @@ set_cutoff <- function(
       contamination = contamination,
       labels = labels,
       alpha = alpha,
-      fdr = fdr
+      fdr = fdr,
+      n = n
     )
   )
   if (length(given) != 1) {
-    abort("Give exactly one of `score`, `density`, `contamination`, `labels`, `alpha` and `fdr`.")
+    abort(
+      "Give exactly one of `score`, `density`, `contamination`, `labels`, `alpha`, `fdr` and `n`."
+    )
   }
   if (inherits(fit, "oddpoint_grouped")) {
     return(set_group_cutoffs(fit, given))
   }
+  scored <- sum(!is.na(fit$score))
   rule <- switch(
     names(given),
     score = list(cutoff = check_number(score, "score")),
     density = density_cutoff(fit, density),
-    contamination = share_cutoff(fit$score, check_number(contamination, "contamination", 0, 1)),
+    contamination = count_cutoff(
+      fit$score,
+      round(scored * check_number(contamination, "contamination", 0, 1))
+    ),
+    n = count_cutoff(fit$score, check_count(n, "n", 0, scored)),
     labels = labelled_cutoff(fit$score, check_labels(labels, fit$rows)),
     alpha = list(cutoff = alpha_cutoff(fit, check_chance(alpha, "alpha"))),
     fdr = list(cutoff = fdr_cutoff(fit, check_chance(fdr, "fdr")))
@@ -96,15 +116,18 @@ density_cutoff <- function(fit, density) {
   list(cutoff = parzen_scores(fit, list(log_density = log(density))))
 }
 
-share_cutoff <- function(score, share) {
+count_cutoff <- function(score, count) {
   if (anyNA(score)) {
     score <- score[!is.na(score)]
   }
-  spared <- length(score) - round(share * length(score))
+  spared <- length(score) - count
   if (spared == 0) {
     return(list(cutoff = -Inf))
   }
-  around <- unique(pmin(spared + 0:1, length(score)))
+  if (count == 0) {
+    return(list(cutoff = max(score) + tie_width))
+  }
+  around <- spared + 0:1
   list(cutoff = between(sort(score, partial = around)[around]))
 }
 
@@ -115,10 +138,14 @@ between <- function(scores) {
 }
 
 check_labels <- function(labels, rows) {
+  if (is.factor(labels) && nlevels(labels) == 2) {
+    inform("Taking the second level of `labels`, ", quoted(levels(labels)[2]), ", as the anomaly.")
+    labels <- as.integer(labels) == 2
+  }
   is_binary <- is.logical(labels) || (is.numeric(labels) && all(labels %in% c(0, 1, NA)))
   if (!is_binary || length(labels) != rows) {
     abort(
-      "`labels` must be TRUE, FALSE or NA for each of the ",
+      "`labels` must be TRUE, FALSE or NA, or a factor of two levels, for each of the ",
       counted(rows, "row"),
       ", not ",
       describe(labels),

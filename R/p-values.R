@@ -7,18 +7,15 @@ log_p_value <- function(fit, score) UseMethod("log_p_value")
 alpha_cutoff <- function(fit, alpha) UseMethod("alpha_cutoff")
 
 # A fit that gets its p-values and its default cutoff from the tail of its scores.
-new_tail_fit <- function(method, input, score, model, tail = fit_tail(score)) {
+new_tail_fit <- function(method, input, score, model, tail) {
   new_fit(method, input, score, tail_cutoff(tail, default_alpha), c(model, list(tail = tail)))
 }
 
-# Format 1 stored no tail.
-tail_of <- function(fit) fit[["tail"]] %||% fit_tail(fit$score)
+#' @export
+log_p_value.oddpoint <- function(fit, score) tail_log_p(fit$tail, score)
 
 #' @export
-log_p_value.oddpoint <- function(fit, score) tail_log_p(tail_of(fit), score)
-
-#' @export
-alpha_cutoff.oddpoint <- function(fit, alpha) tail_cutoff(tail_of(fit), alpha)
+alpha_cutoff.oddpoint <- function(fit, alpha) tail_cutoff(fit$tail, alpha)
 
 # The rule of Benjamini and Hochberg (1995). It flags nothing if no row passes,
 # and then a new row must do what the first flag would have had to.
@@ -28,7 +25,7 @@ fdr_cutoff <- function(fit, fdr) {
   if (passing == 0) {
     return(max(score, alpha_cutoff(fit, fdr / length(score))))
   }
-  share_cutoff(score, passing / length(score))$cutoff
+  count_cutoff(score, passing)$cutoff
 }
 
 # log(exp(a) + exp(b) + ...) for a list of vectors, without underflow.

@@ -28,6 +28,7 @@ rule_bandwidth <- function(model, x, weights, summary, threads) {
     white_summary$varies <- is_spanned
   }
   white_summary$spread[] <- 1
+  white_summary$step <- pmin(white_summary$step, 1)
   widths <- gaussian_widths(rule, white, weights, white_summary, threads)
   covariance * (stats::median(widths[white_summary$varies]) / size)^2
 }
@@ -38,7 +39,7 @@ gaussian_widths <- function(rule, x, weights, summary, threads) {
   scott <- n^(-1 / (d + 4))
   silverman <- scott * (4 / (d + 2))^(1 / (d + 4))
   if (rule == "auto") {
-    return(summary$spread * outlier_factor(x, summary, silverman, threads))
+    return(pmax(summary$spread * outlier_factor(x, summary, silverman, threads), summary$step / 2))
   }
   bulk <- bulk_rows(x, summary)
   x <- x[bulk, , drop = FALSE]
@@ -65,10 +66,7 @@ chance_tightness <- 1.25
 # dimensions, and then all look like outliers. This widens the `reference` rule to prevent that.
 outlier_factor <- function(x, summary, reference, threads) {
   share <- max(reached_share, min(0.5, least_reached_rows / nrow(x)))
-  # An exception must not be the neighbour by which the bandwidth is set.
-  scaling <- robust_scaling(summary)
-  scaling$factor[summary$has_exceptions] <- 0
-  distance <- run_core(cpp_neighbor_distance, x, scaling, share, threads = threads)
+  distance <- run_core(cpp_neighbor_distance, x, robust_scaling(summary), share, threads = threads)
   d <- sum(summary$varies)
   if (d <= 3 && distance > 0) {
     # In clusters, neighbours are nearer than in normal data. The rule then narrows to match.
@@ -102,12 +100,10 @@ sheather_jones <- function(x, centre, sd) {
   of_column <- function(j) {
     z <- (x[, j] - centre[j]) / sd[j]
     # Ties can make the rule fail, and Silverman's stands in.
-    found <- tryCatch(stats::bw.SJ(z), error = function(error) 1.06 * length(z)^(-1 / 5))
-    # They also drive it towards 0, so it stays above half the step between tied values.
-    gaps <- diff(sort(unique(z)))
-    max(found, if (2 * length(gaps) < length(z)) min(stats::median(gaps), 2, na.rm = TRUE) / 2)
+    tryCatch(stats::bw.SJ(z), error = function(error) 1.06 * length(z)^(-1 / 5))
   }
-  sd * vapply(seq_len(ncol(x)), of_column, 1)
+  # Ties also drive it towards 0, so it stays above half the recording step.
+  pmax(sd * vapply(seq_len(ncol(x)), of_column, 1), recording_steps(x) / 2)
 }
 
 # The multiple of Scott's rule with the best leave-one-out likelihood. A row's

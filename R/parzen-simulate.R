@@ -16,7 +16,7 @@
 #' @export
 simulate.oddpoint_parzen <- function(object, nsim = 1, seed = NULL, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   if (inherits(object, "oddpoint_grouped")) {
     abort("A grouped fit has no single estimate.", hint = "Draw from one of its `$groups`.")
   }

@@ -6,7 +6,7 @@ parzen_geometry <- function(model, levels = NULL) {
   x <- model$x
   d <- ncol(x)
   h <- model$bandwidth
-  probes <- column_summary(x[thin_out(seq_len(nrow(x)), 101), , drop = FALSE], 1)
+  probes <- probe_summary(x)
   if (model$metric == "mahalanobis" && !is.matrix(h)) {
     h <- regular_covariance(x, model$weights, probes$spread) * tcrossprod(rep_len(h, d))
   }

@@ -205,7 +205,9 @@ parzen_fit <- function(model, input, threads, distribute, ...) {
   model$top_score <- top_score(model, sums)
   score <- parzen_scores(model, sums)
   model$log_density <- restore_rows(sums$log_density, input$used, input$rows)
-  tail <- fit_tail(take_rows(score, repeated_rows(model$counts)), lone_score(model), ...)
+  rows <- repeated_rows(model$counts)
+  kind <- take_rows(untied_counts(model$x, probe_summary(model$x)), rows)
+  tail <- fit_tail(take_rows(score, rows), square_ruler(lone_score(model)), kind, ...)
   new_tail_fit("parzen", input, score, model, tail)
 }
 

@@ -16,7 +16,8 @@ draw_rows <- function(fit, look, x, y, flagged = is_flagged(fit)) {
   x <- position(x)
   y <- position(y, step = 0.414214)
   rows <- which(is.finite(x) & is.finite(y) & !is.na(flagged))
-  worst <- utils::head(worst_first(fit, rows[is_flagged(fit)[rows]]), look$label)
+  named <- if (any(is_flagged(fit), na.rm = TRUE)) which(is_flagged(fit)) else highest_row(fit)
+  worst <- utils::head(worst_first(fit, named[named %in% rows]), look$label)
   if (length(rows) > 10000) {
     rows <- rows[!duplicated(pixel_of(x[rows], y[rows]) * 2L + flagged[rows])]
   }

@@ -46,6 +46,6 @@ fitted_quantile <- function(fit, p) {
     alpha_cutoff(fit, p)
   } else {
     # Just past the start, where the curve begins.
-    unstraighten(pareto_quantile(tail, 0.99 * p), tail$knee)
+    curve_quantile(tail, 0.99 * p)
   }
 }

@@ -33,7 +33,8 @@
 #'
 #' @param x A fit from this package.
 #' @param type A string: one of the views above.
-#' @param label A whole number: how many of the worst rows to name.
+#' @param label A whole number: how many of the worst rows to name. If none is
+#'   flagged, the row with the highest score is named.
 #' @param columns A character or numeric vector: the two columns to show in the
 #'   `"data"` and `"angles"` views. `NULL` picks them.
 #' @param rows A vector of row numbers for the `"angles"` view. `NULL` takes the
@@ -60,8 +61,8 @@ plot.oddpoint <- function(
   rows = NULL,
   trials = NULL
 ) {
-  check_fit(x)
-  choices <- c(views(x), scores = plot_scores, tail = plot_tail)
+  fit <- open_fit(x)
+  choices <- c(views(fit), scores = plot_scores, tail = plot_tail)
   view <- choices[[check_choice(type %||% names(choices), "type", names(choices))]]
   look <- list(
     user = check_graphical(list(...)),
@@ -72,7 +73,7 @@ plot.oddpoint <- function(
   )
   grDevices::dev.hold()
   on.exit(grDevices::dev.flush())
-  view(x, look)
+  view(fit, look)
   invisible(x)
 }
 

@@ -66,6 +66,19 @@ row_facts <- function(fit) {
     Chance = chance_text(flags_by_chance(fit)),
     Worst = if (length(flagged) > 0) {
       toString(c(row_titles(fit$data, utils::head(flagged, 6)), if (length(flagged) > 6) "..."))
+    },
+    if (length(flagged) == 0 && scored > 0) closest_facts(fit)
+  )
+}
+
+# With no row flagged, the reader still wants to know which came closest.
+closest_facts <- function(fit) {
+  row <- highest_row(fit)
+  log_p <- fit[["log_p"]][row] %||% log_p_value(fit, fit$score[row])
+  c(
+    Highest = paste0(row_titles(fit$data, row), ", with p-value ", signif(exp(log_p), 2)),
+    Note = if (inherits(fit, c("oddpoint_abod", "oddpoint_parzen"))) {
+      "For outliers that come in groups, try screen_outliers()."
     }
   )
 }
@@ -94,9 +107,9 @@ print_overview <- function(title, facts) {
 #' @rdname oddpoint_results
 #' @export
 print.oddpoint <- function(x, ...) {
-  check_fit(x)
-  about <- overview(x)
-  print_overview(about$title, c(about$facts, row_facts(x)))
+  fit <- open_fit(x)
+  about <- overview(fit)
+  print_overview(about$title, c(about$facts, row_facts(fit)))
   if (length(x[["coefficients"]]) > 0) {
     cat("\nCoefficients:\n")
     print(x$coefficients, digits = max(3, getOption("digits") - 3))
@@ -108,7 +121,7 @@ print.oddpoint <- function(x, ...) {
 #' @export
 summary.oddpoint <- function(object, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   about <- overview(object)
   facts <- c(about$facts, row_facts(object))
   rows <- utils::head(worst_first(object), 10)

@@ -71,7 +71,7 @@ df.residual.oddpoint_ransac <- function(object, ...) stats::df.residual(as_lm(ob
 logLik.oddpoint_ransac <- function(object, ...) stats::logLik(as_lm(object), ...)
 
 #' @export
-weights.oddpoint_ransac <- function(object, ...) check_fit(object)$weights[is_inlier(object)]
+weights.oddpoint_ransac <- function(object, ...) open_fit(object)$weights[is_inlier(object)]
 
 #' @export
 rstandard.oddpoint_ransac <- function(model, ...) stats::rstandard(as_lm(model), ...)

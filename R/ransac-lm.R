@@ -36,7 +36,7 @@
 #' anova(update(full, . ~ . - Acid.Conc.), full)
 #' @export
 as_lm <- function(fit) {
-  if (!inherits(check_fit(fit), "oddpoint_ransac")) {
+  if (!inherits(open_fit(fit), "oddpoint_ransac")) {
     abort("`fit` must be a fit from ransac(), not ", describe(fit), ".")
   }
   inliers <- which(is_inlier(fit))

@@ -83,7 +83,7 @@ summary.oddpoint_ransac <- function(object, ...) {
 }
 
 named_by_row <- function(fit, values) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   names(values) <- row_labels(fit$data, used_rows(fit))
   stats::naresid(fit$na.action, values)
 }
@@ -171,7 +171,7 @@ predict.oddpoint_ransac <- function(
   ...
 ) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   type <- check_choice(type, "type", c("response", "score", "outlier", "p_value"))
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (type != "response") {

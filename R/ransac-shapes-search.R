@@ -45,7 +45,7 @@ shape_searcher <- function(x, shape, settings, threads) {
   cols <- seq_len(ncol(x))
   scaling <- list(origin = summary$centre, factor = rep(1 / unit, ncol(x)))
   centred <- cpp_transform(x, scaling, diag(ncol(x)))
-  step <- recorded_step(few)
+  step <- min(recording_steps(few))
   if (!is.null(settings$threshold)) {
     settings$threshold <- settings$threshold / unit
   }
@@ -86,10 +86,4 @@ shape_searcher <- function(x, shape, settings, threads) {
       search(rows, earlier, FALSE) %||% if (is.null(settings$threshold)) search(rows, earlier, TRUE)
     }
   }
-}
-
-# The smallest gap between two values of a coordinate. No noise is taken to be finer.
-recorded_step <- function(x) {
-  gaps <- diff(matrix(x[order(col(x), x, method = "radix")], nrow(x)))
-  if (any(gaps > 0)) min(gaps[gaps > 0]) else 0
 }

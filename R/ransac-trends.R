@@ -122,7 +122,7 @@ predict.oddpoint_trends <- function(
   ...
 ) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   type <- check_choice(type, "type", c("response", "trend", "score", "outlier", "p_value"))
   if (type != "response" || is.null(newdata %||% trend)) {
     columns <- result_columns(object, newdata, with_p_value = type == "p_value")

@@ -40,7 +40,7 @@
 #' outlier_reasons(screen_outliers(iris), newdata = flowers)
 #' @export
 outlier_reasons <- function(fit, rows = NULL, least = 1 / 3, newdata = NULL) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   least <- check_number(least, "least", 0, 1)
   if (is.null(newdata)) {
     rows <- if (is.null(rows)) worst_first(fit) else check_scored_rows(rows, fit$score)

@@ -73,7 +73,7 @@ result_columns.oddpoint <- function(fit, newdata = NULL, ..., with_p_value = TRU
 #' @rdname oddpoint_results
 #' @export
 as.data.frame.oddpoint <- function(x, row.names = NULL, optional = FALSE, ...) {
-  check_fit(x)
+  x <- open_fit(x)
   table <- list2DF(c(list(row = seq_len(x$rows)), result_columns(x)))
   names <- row.names %||% own_row_names(x$data)
   if (!is.null(names)) {
@@ -84,7 +84,7 @@ as.data.frame.oddpoint <- function(x, row.names = NULL, optional = FALSE, ...) {
 
 #' @rdname oddpoint_results
 #' @export
-labels.oddpoint <- function(object, ...) row_titles(check_fit(object)$data, seq_len(object$rows))
+labels.oddpoint <- function(object, ...) row_titles(open_fit(object)$data, seq_len(object$rows))
 
 # Some rows of the user's data, as a data frame.
 user_rows <- function(fit, rows = NULL) {
@@ -114,7 +114,7 @@ add_columns <- function(table, columns) {
 #' @rdname oddpoint_results
 #' @export
 outlier_rows <- function(fit) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   rows <- worst_first(fit)
   add_columns(user_rows(fit, rows), list(row = rows, score = fit$score[rows]))
 }
@@ -156,7 +156,7 @@ predict.oddpoint <- function(
   ...
 ) {
   check_no_dots(...)
-  check_fit(object)
+  object <- open_fit(object)
   types <- c(own_types(object), "score", "outlier", "p_value")
   type <- check_choice(type %||% types, "type", types)
   columns <- result_columns(

@@ -3,14 +3,11 @@
 # Fewer rows than this are too few to be a kind of their own, with a centre and a spread.
 least_level_rows <- 5
 
-# Such rows are exceptions to a constant column, if they are at most this share of it. Its spread is
-# then set so that they lie this many spreads out, which is far for any detector.
-most_exception_share <- 0.1
-exception_reach <- 20
+# The step in which each column was recorded, such as 1 for counts. It is 0 for continuous values.
+recording_steps <- function(x, cols = seq_len(NCOL(x))) cpp_recording_steps(x, cols)
 
-# A list of each column's `centre`, `spread` and `range`, and whether it `varies`,
-# `is_mostly_tied` and `has_exceptions`, from the `count` of cells that it has. A constant column
-# gets a spread of 1.
+# A list of each column's `centre`, `spread`, `range` and recording `step`, and whether it `varies`
+# and `is_mostly_tied`, from the `count` of cells that it has. A constant column gets a spread of 1.
 column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   summary <- run_core(cpp_summarise_columns, x, has_gaps, threads = threads, label = "Scaling")
   summary$varies <- summary$spread > 0
@@ -18,24 +15,40 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   spread <- summary$spread
   spread[!summary$varies] <- 1
 
-  # The spread ignores ties, so the one exception in a nearly constant column would be
-  # just one spread out. So the spread shrinks with the chance that a row has an exception,
-  # in this column or in any that is closer to constant.
-  sparse <- which(summary$is_mostly_tied & summary$varies)
-  summary$has_exceptions <- logical(length(spread))
-  if (length(sparse) > 0) {
-    shares <- sort(summary$untied[sparse])
-    chance <- cumsum(shares)[findInterval(summary$untied[sparse], shares)]
-    is_few <- round(chance * summary$count[sparse]) < least_level_rows &
-      chance < most_exception_share + tie_width
-    summary$has_exceptions[sparse] <- is_few
-    spread[sparse] <- spread[sparse] *
-      pmin(sqrt(2 * chance), ifelse(is_few, 1 / exception_reach, 1))
-  }
-  summary$spread <- spread
+  # A step matters only where values tie, or differ in their last digits alone.
+  is_tiny <- spread < sqrt(.Machine$double.eps) * (abs(summary$centre) + summary$range)
+  coarse <- which(summary$varies & ((1 - summary$untied) * summary$count > 1.5 | is_tiny))
+  summary$step <- replace(double(length(spread)), coarse, recording_steps(x, coarse))
 
-  check_reach(x, summary$range / spread + 1e-200 / spread, "its own spread")
+  sparse <- which(summary$is_mostly_tied & summary$varies)
+  if (length(sparse) > 0) {
+    spread[sparse] <- spread[sparse] * sparse_factor(summary$untied[sparse], summary$count[sparse])
+  }
+  summary$spread <- pmax(spread, summary$step)
+
+  check_reach(x, (summary$range + 1e-200) / summary$spread, "its own spread")
   summary
+}
+
+# The spread ignores ties, so in a mostly tied column it is that of the `untied` share of the
+# values. It shrinks with the chance that a row is untied, in this column or in a sparser one.
+# A handful of such values cannot vouch for their own size, so then it shrinks much further.
+sparse_factor <- function(untied, count) {
+  shares <- sort(untied)
+  chance <- cumsum(shares)[findInterval(untied, shares)]
+  pmin(sqrt(2 * chance), 1) * pmin(chance * count / least_level_rows, 1)^3
+}
+
+# A rough summary, from a few rows.
+probe_summary <- function(x) column_summary(x[thin_out(seq_len(nrow(x)), 101), , drop = FALSE], 1)
+
+# In how many of the mostly tied columns each row leaves the usual value. NULL if there are none,
+# or more than rows: then hardly two rows are of a kind.
+untied_counts <- function(x, summary) {
+  cols <- which(summary$is_mostly_tied & summary$varies)
+  if (length(cols) > 0 && length(cols) < nrow(x)) {
+    Reduce(function(count, j) count + (x[, j] != summary$centre[j]), cols, 0L)
+  }
 }
 
 # Beyond this, squared distances overflow.

@@ -21,9 +21,10 @@ fit_numbers <- function(x, threads) {
   trusted <- model[["ellipsoid"]]$trusted %||% trusted_share
   model$margins <- fit_margins(x, trusted, 0, model$scaling, threads = threads)
   # A margin would take its scale from the exceptions themselves.
-  model$margins[, summary$has_exceptions] <- normal_margin(nrow(x))
+  is_few <- summary$is_mostly_tied & summary$untied * summary$count < least_level_rows - 0.5
+  model$margins[, is_few] <- normal_margin(nrow(x))
   if (is.null(model$obstacle)) {
-    model$relations <- fit_relations(z, model, tied > 0, threads)
+    model$relations <- fit_relations(z, model, summary$step / summary$spread, threads)
     # A row's share in the fit matters only in small data.
     model$ellipsoid$inside <- if (nrow(x) <= size) rows[model$ellipsoid$inside]
   }
@@ -39,12 +40,7 @@ representative_sample <- function(x, scaling) {
 
 # The regression of each column on the others, among the ellipsoid's rows. It is as
 # fine as the steps in which the columns were recorded.
-fit_relations <- function(z, model, has_ties, threads) {
-  steps <- double(ncol(z))
-  for (j in which(has_ties)) {
-    gaps <- diff(sort(unique(z[, j])))
-    steps[j] <- if (length(gaps) > 0) cpp_quantiles(gaps, 0.5) else 1
-  }
+fit_relations <- function(z, model, steps, threads) {
   inside <- model$ellipsoid$inside
   # Rounding to a step has a variance of a twelfth of its square.
   ridge <- pmin(steps^2 / 12 + least_variance, model$ridge)

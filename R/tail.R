@@ -1,9 +1,9 @@
 # From scores to p-values: the chance that an ordinary row scores as high.
 #
-# A `tail` is a list with the sorted `scores` (or `max_tail_scores` of their
-# quantiles), and a generalised Pareto curve for the upper end: a `share` of the
-# rows lie above `start`, and thin out with a `scale` and a `shape`. Scores above
-# its `knee` grow as a squared distance, and the curve sees that distance.
+# A `tail` is a list with the sorted `scores` (or `max_tail_scores` of their quantiles), a ruler
+# that reads them as lengths, and a generalised Pareto curve for the longest: a `share` of the
+# rows lie above `start`, and thin out with a `scale` and a `shape`. Past the default cutoff the
+# curve takes its `far_shape`.
 
 # The default rule: flag a row if fewer than 1 ordinary row in 1,000 scores as high.
 default_alpha <- 0.001
@@ -20,7 +20,7 @@ least_tail_rows <- 20
 # tails of clean data for outliers.
 doubt_alpha <- 0.005
 
-# A curve from fewer rows is too rough for that, so the level falls in proportion.
+# Beyond this many rows the level falls in proportion, so that only a few ordinary rows are doubted.
 rows_to_doubt <- 1000
 
 # The very top may hold outliers that no gap sets apart, so its gaps are not used.
@@ -33,29 +33,58 @@ trusted_share <- 0.73
 # standard deviation. A few hundred rows in the tail outweigh it.
 shape_prior <- 0.125
 
-# Heavier than the scores of any clean data that has a mean.
-max_shape <- 2
+# The heaviest tail there is to be: twice as far out is half as likely. No ordinary rows show what
+# the tail does past the cutoff, so there it is taken to be this heavy.
+max_shape <- 1
 
 # An exponential tail. The formulas divide by the shape.
 no_shape <- 1e-9
 
-# Where scores barely differ, as on a lattice, its ends would stand out. With this
-# floor, the curve flags no density or ABOF within a factor of 4 of its start.
-least_scale <- 0.25
+# Where lengths barely differ, as on a lattice, its ends would stand out. With this
+# floor, the curve flags no row within about 2 of its start.
+least_scale <- 0.4
 
 # Scores closer than the default `tolerance` of a density count as tied.
 tie_width <- 1e-6
 
 # Starts from the trusted rows, and takes in every row that their curve does not
 # doubt until no more come. So outliers beyond a gap never fatten the tail.
-fit_tail <- function(score, knee = Inf, least = least_scale, doubt = doubt_alpha) {
+#
+# Rows of a known `kind`, such as the payers in a column of mostly zeros, may all score above the
+# rest. Most of them are trusted too, so that it is not left to chance whether the search gets there.
+fit_tail <- function(
+  score,
+  ruler = square_ruler(),
+  kind = NULL,
+  least = least_scale,
+  doubt = doubt_alpha
+) {
   scores <- sorted_scores(score)
-  # A plateau of ties would make every other row look extreme.
-  distinct <- straighten(scores[c(TRUE, diff(scores) > tie_width)], knee)
-  trusted <- straighten(scores[ceiling(trusted_share * length(scores))], knee)
-  kept <- max(floor(trusted_share * length(distinct)), sum(distinct <= trusted))
-  level <- max(default_alpha, doubt * min(1, length(distinct) / rows_to_doubt))
-  c(list(scores = scores, knee = knee), search_forward(distinct, kept, level, doubt, least))
+  # A plateau of ties would make every other row look extreme, so the curve sees each score once.
+  # Most of those are trusted too, unless only a handful of rows reach them.
+  distinct <- scores[c(TRUE, diff(scores) > tie_width)]
+  handful <- scores[max(length(scores) - least_level_rows + 1, 1)]
+  trusted <- max(
+    highest_trusted(scores),
+    min(highest_trusted(distinct), handful),
+    if (!is.null(kind)) unlist(lapply(split(score, kind), trusted_in_kind))
+  )
+  kept <- sum(distinct <= trusted)
+  doubt <- max(doubt * min(1, rows_to_doubt / length(distinct)), default_alpha)
+  curve <- search_forward(as_length(ruler, distinct), kept, doubt, doubt, least)
+  new_tail(scores, ruler, curve, max_shape)
+}
+
+highest_trusted <- function(sorted) sorted[ceiling(trusted_share * length(sorted))]
+
+# A handful of rows are no kind of their own, so they may all be outliers.
+trusted_in_kind <- function(score) {
+  rank <- ceiling(trusted_share * length(score)) - least_level_rows
+  if (rank > 0) sort(score, partial = rank)[rank]
+}
+
+new_tail <- function(scores, ruler, curve, far_shape = curve$shape) {
+  c(list(scores = scores), ruler, curve, list(far_shape = far_shape))
 }
 
 # The same for scores that are already negative log p-values by some model. The curve
@@ -67,7 +96,7 @@ correcting_tail <- function(evidence) {
   # Rows beyond what chance would give among this many do not shape it.
   level <- max(default_alpha, 0.5 / count)
   curve <- search_forward(scores, kept, level, default_alpha, 1, count < rows_to_doubt)
-  c(list(scores = scores, knee = Inf), curve)
+  new_tail(scores, square_ruler(), curve)
 }
 
 # Refits the curve to the lowest `kept` scores, until it accepts no more at this `level`.
@@ -101,26 +130,8 @@ trimmed_tail <- function(score, least) {
   scores <- sorted_scores(score)
   ends <- scores[pmax(floor((1 - c(tail_share, trimmed_share)) * length(scores)), 1)]
   scale <- max(diff(ends) / log(tail_share / trimmed_share), least)
-  list(
-    scores = scores,
-    knee = Inf,
-    start = ends[1],
-    share = tail_share,
-    scale = scale,
-    shape = no_shape
-  )
-}
-
-# Beyond the knee, a score is half a squared distance. This turns it into the distance, and
-# joins the two parts with the same slope.
-straighten <- function(score, knee) {
-  beyond <- which(score > knee)
-  score[beyond] <- knee + sqrt(2) * sqrt(score[beyond] - knee + 0.5) - 1
-  score
-}
-
-unstraighten <- function(value, knee) {
-  if (value > knee) knee + ((value - knee + 1)^2 - 1) / 2 else value
+  curve <- list(start = ends[1], share = tail_share, scale = scale, shape = no_shape)
+  new_tail(scores, square_ruler(), curve)
 }
 
 # Below the i-th highest of k scores in a generalised Pareto tail, the gap times
@@ -130,15 +141,15 @@ fit_pareto <- function(sorted, unseen, least, is_exponential = FALSE) {
   k <- floor(max(tail_share * n, min(least_tail_rows, n / 2)))
   rank <- seq_len(k)
   rank <- rank[rank > ignored_share * n]
-  # Scores are in natural units, so one imagined gap of 1 keeps the scale above 0.
+  # Lengths are in natural units, so one imagined gap of 1 keeps the scale above 0.
   gaps <- c(1, (rank + unseen) * (sorted[n + 1 - rank] - sorted[n - rank]))
   depth <- c(0, log((k + unseen) / (rank + unseen)))
   scale_at <- function(shape) sum(gaps * exp(-shape * depth)) / length(gaps)
   loss <- function(shape) {
     length(gaps) * log(scale_at(shape)) + shape * sum(depth) + (shape / shape_prior)^2 / 2
   }
-  # No tail is taken to end. The lightest is an exponential one, whose uncertain
-  # scale acts as a shape of 1 over the evidence for it.
+  # A negative shape would give the tail an end, beyond which every row is impossible. Even an
+  # exponential tail acts a little heavier while its scale is uncertain, so the shape stays above 0.
   lightest <- 1 / (length(gaps) + 1 / shape_prior^2)
   shape <- if (is_exponential) {
     no_shape
@@ -154,17 +165,36 @@ pareto_quantile <- function(curve, p) {
   curve$start + tie_width + curve$scale * expm1(curve$shape * depth) / curve$shape
 }
 
+pareto_log_p <- function(curve, length) {
+  excess <- pmax(length - curve$start - tie_width, 0)
+  growth <- pmin(curve$shape * excess / curve$scale, .Machine$double.xmax)
+  (excess > 0) * log(curve$share) - log1p(growth) / curve$shape
+}
+
+# The curve past the default cutoff. It leaves the nearer one with the same slope.
+far_curve <- function(tail) {
+  start <- pareto_quantile(tail, default_alpha) - tie_width
+  scale <- tail$scale + tail$shape * (start - tail$start)
+  list(start = start, share = default_alpha, scale = scale, shape = tail$far_shape)
+}
+
 curve_log_p <- function(tail, score) {
-  excess <- pmax(straighten(score, tail$knee) - tail$start - tie_width, 0)
-  growth <- pmin(tail$shape * excess / tail$scale, .Machine$double.xmax)
-  (excess > 0) * log(tail$share) - log1p(growth) / tail$shape
+  length <- as_length(tail, score)
+  log_p <- pareto_log_p(tail, length)
+  far <- which(log_p < log(default_alpha))
+  replace(log_p, far, pareto_log_p(far_curve(tail), length[far]))
+}
+
+# The score at which the curve falls to `p`.
+curve_quantile <- function(tail, p) {
+  as_score(tail, pareto_quantile(if (p < default_alpha) far_curve(tail) else tail, p))
 }
 
 # Outliers can only add to the share of the fitted rows that score as high, so that is
 # an upper bound on the chance. The curve takes over where it is lower.
 tail_log_p <- function(tail, score) {
   log_p <- cpp_log_shares_above(tail$scores, score, tie_width)
-  top <- which(score > unstraighten(tail$start, tail$knee))
+  top <- which(score > as_score(tail, tail$start))
   log_p[top] <- pmin(log_p[top], curve_log_p(tail, score[top]))
   log_p
 }
@@ -174,7 +204,7 @@ tail_cutoff <- function(tail, alpha) {
   size <- length(tail$scores)
   above <- sum(seq_len(size) / size < alpha)
   min(
-    unstraighten(pareto_quantile(tail, alpha), tail$knee),
+    curve_quantile(tail, alpha),
     # Clear of that row and its ties.
     if (above > 0) tail$scores[size - above] + 2 * tie_width
   )

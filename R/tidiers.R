@@ -64,7 +64,7 @@ tidy.oddpoint_ransac <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 #' @rdname oddpoint_tidiers
 #' @export
 tidy.oddpoint <- function(x, ...) {
-  parts(check_fit(x))
+  parts(open_fit(x))
 }
 
 parts <- function(fit) UseMethod("parts")
@@ -72,7 +72,7 @@ parts <- function(fit) UseMethod("parts")
 #' @rdname oddpoint_tidiers
 #' @export
 glance.oddpoint <- function(x, ...) {
-  check_fit(x)
+  x <- open_fit(x)
   shared <- list(
     nobs = sum(!is.na(x$score)),
     outliers = sum(is_flagged(x), na.rm = TRUE),
@@ -88,7 +88,7 @@ settings <- function(fit) UseMethod("settings")
 #' @rdname oddpoint_tidiers
 #' @export
 augment.oddpoint <- function(x, data = NULL, newdata = NULL, ...) {
-  check_fit(x)
+  x <- open_fit(x)
   table <- if (is.null(newdata %||% data)) {
     user_rows(x)
   } else {

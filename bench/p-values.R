@@ -60,3 +60,27 @@ runs <- expand.grid(method = names(detectors), kind = names(kinds), stringsAsFac
 # Only the screen takes gaps and factors from a bare table.
 runs <- runs[runs$method == "screen" | !runs$kind %in% utils::tail(names(kinds), 2), ]
 print_table(do.call(rbind, Map(summary_row, runs$kind, runs$method)))
+
+# On clean data every flag is false, so the false discovery rate is the share of fits with a flag.
+false_discoveries <- function(kind, method, rows) {
+  set.seed(1)
+  found <- vapply(
+    c("1" = 1, "2" = 2, "3" = 3, "5" = 5, "10" = 10),
+    function(cols) {
+      100 *
+        mean(replicate(50, {
+          fit <- detectors[[method]](kinds[[kind]](rows, cols))
+          any(predict(set_cutoff(fit, fdr = 0.05), type = "outlier"))
+        }))
+    },
+    1
+  )
+  data.frame(Data = kind, Method = method, Rows = rows, t(found), check.names = FALSE)
+}
+runs <- expand.grid(
+  rows = c(200, 2000),
+  method = names(detectors),
+  kind = c("normal", "log-normal", "t3"),
+  stringsAsFactors = FALSE
+)
+print_table(do.call(rbind, Map(false_discoveries, runs$kind, runs$method, runs$rows)))

@@ -42,7 +42,8 @@ such as \code{~ a + b}. See \link{oddpoint_input}.}
 
 \item{kernel}{A string: \code{"linear"}, \code{"polynomial"} for \verb{<x, y>^degree}, or
 \code{"rbf"} for \verb{exp(-gamma |x - y|^2)}. Angles, distances and neighbours are
-then those of the kernel's feature space.}
+then those of the kernel's feature space. To the RBF kernel all far rows look
+alike, so it ranks them first but seldom flags them.}
 
 \item{degree}{A whole number from 1 to 10, for the polynomial kernel.}
 
@@ -99,7 +100,9 @@ the variance of those products, in which a pair counts by its two weights multip
 
 
 Copies of A are left out. A variance of exactly 0 is reported at the level of
-rounding error, so every score is finite.
+rounding error, so every score is finite. Data that is nearly all copies of one
+or two rows has no angles to compare. There the ABOF is taken as \code{1 / r^6}, where
+\code{r} is the distance from the columns' medians in spreads, and at least 1.
 
 A factor or text column that a formula names becomes a column of 0 and 1 for
 each level. With \code{scale}, rows of different levels are 4 spreads apart.

@@ -23,7 +23,8 @@
 \code{col}, \code{pch} and \code{cex} take one value for all rows, two for ordinary and
 flagged rows, or one per input row.}
 
-\item{label}{A whole number: how many of the worst rows to name.}
+\item{label}{A whole number: how many of the worst rows to name. If none is
+flagged, the row with the highest score is named.}
 
 \item{columns}{A character or numeric vector: the two columns to show in the
 \code{"data"} and \code{"angles"} views. \code{NULL} picks them.}

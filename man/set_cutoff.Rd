@@ -12,7 +12,8 @@ set_cutoff(
   contamination = NULL,
   labels = NULL,
   alpha = NULL,
-  fdr = NULL
+  fdr = NULL,
+  n = NULL
 )
 }
 \arguments{
@@ -29,13 +30,17 @@ density are flagged, and no others.}
 flag. Tied scores stay together, so fewer may be flagged.}
 
 \item{labels}{A logical or 0/1 vector with a value for each input row: \code{TRUE}
-for a known anomaly, \code{NA} where unknown. The cutoff with the best F1 score
+for a known anomaly, \code{NA} where unknown. In a factor of two levels, the second
+is the anomaly, as in \code{\link[=glm]{glm()}}. The cutoff with the best F1 score
 is taken. Its precision and recall are shown by \code{print()} and \code{\link[=glance]{glance()}}.}
 
 \item{alpha}{A number between 0 and 1: rows with a lower p-value are flagged.}
 
 \item{fdr}{A number between 0 and 1: the share of the flags that may be false,
-on average, by the rule of Benjamini and Hochberg.}
+by the rule of Benjamini and Hochberg. See below for how well it holds.}
+
+\item{n}{A whole number: how many rows to flag. Tied scores stay together, so
+fewer may be flagged.}
 }
 \value{
 The fit, with the new cutoff in \verb{$cutoff}.
@@ -55,11 +60,19 @@ That cannot work for the highest scores, which may be the outliers themselves.
 So a curve is fitted to the way in which high scores thin out, and it gives
 their p-values. \code{plot(fit, type = "tail")} shows it.
 
-The curve is a generalised Pareto tail for the top fifth of the distinct scores.
-It starts from the lowest 73\% of them, and takes in higher ones as long as they
-are plausible. So outliers beyond a gap cannot change it. Small p-values are
-rough: the true chance at 0.001 can be several times higher, and far higher in a
-few dozen rows of skewed data.
+The scores are first turned into lengths, so that a row twice as far out counts
+twice as much. The curve is a generalised Pareto tail for the longest fifth. It
+starts from the lowest 73\% of the rows, and takes in higher ones as long as they
+are plausible. So outliers beyond a gap cannot change it.
+
+Small p-values are rough. In a dozen rows, a long tail and an error look the same,
+and the curve believes the error. No data shows how ordinary rows behave past
+the cutoff, so there the curve is cautious: twice as far out only halves the p-value.
+
+\code{fdr} is as good as those p-values. On 2,000 rows it holds for data that is
+roughly normal. Clean data with long tails, in up to three columns, still gets
+a false flag in up to 4 fits of 10, and more often in fewer rows. Take the
+logarithm of such columns first.
 
 For \code{\link[=ransac]{ransac()}}, the p-value comes from the noise that the fit found, and the
 default cutoff is its threshold.
@@ -68,7 +81,7 @@ default cutoff is its threshold.
 \examples{
 fit <- parzen(~ Ozone + Wind, data = airquality)
 set_cutoff(fit, alpha = 0.05)
-set_cutoff(fit, contamination = 0.05)
+set_cutoff(fit, n = 3)
 set_cutoff(fit, density = 2e-5)
 set_cutoff(fit, labels = airquality$Ozone > 110)
 }

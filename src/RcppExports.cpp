@@ -299,6 +299,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_recording_steps
+Rcpp::NumericVector cpp_recording_steps(SEXP x, const std::vector<int>& cols);
+RcppExport SEXP _oddpoint_cpp_recording_steps(SEXP xSEXP, SEXP colsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type cols(colsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_recording_steps(x, cols));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_representative_rows
 Rcpp::IntegerVector cpp_representative_rows(SEXP x, const Rcpp::List& scaling, int count);
 RcppExport SEXP _oddpoint_cpp_representative_rows(SEXP xSEXP, SEXP scalingSEXP, SEXP countSEXP) {
@@ -375,6 +386,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_quantiles", (DL_FUNC) &_oddpoint_cpp_quantiles, 2},
     {"_oddpoint_cpp_log_shares_above", (DL_FUNC) &_oddpoint_cpp_log_shares_above, 3},
     {"_oddpoint_cpp_summarise_columns", (DL_FUNC) &_oddpoint_cpp_summarise_columns, 3},
+    {"_oddpoint_cpp_recording_steps", (DL_FUNC) &_oddpoint_cpp_recording_steps, 2},
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},
     {"_oddpoint_cpp_nearest_rows", (DL_FUNC) &_oddpoint_cpp_nearest_rows, 6},

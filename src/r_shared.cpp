@@ -5,6 +5,7 @@
 #include "core/columns/order_statistics.h"
 #include "core/columns/shares.h"
 #include "core/columns/spread.h"
+#include "core/columns/step.h"
 #include "core/columns/transform.h"
 #include "core/neighbors/nearest.h"
 
@@ -94,6 +95,15 @@ Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& contro
                             Rcpp::Named("untied") = field(&ColumnSummary::untied),
                             Rcpp::Named("range") = field(&ColumnSummary::range),
                             Rcpp::Named("count") = field(&ColumnSummary::count));
+}
+
+// The recording step of each of these columns of a matrix.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_recording_steps(SEXP x, const std::vector<int>& cols) {
+  const MatrixView data = as_view(x);
+  std::vector<double> steps;
+  for (const Row col : as_rows(cols)) steps.push_back(recording_step(data.column(col), data.rows));
+  return to_numeric(steps);
 }
 
 // [[Rcpp::export(rng = false)]]

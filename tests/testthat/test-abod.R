@@ -177,7 +177,7 @@ test_that("bad arguments are named", {
   expect_refusal(abod(cars, scale = NA), "`scale` must be TRUE or FALSE")
   expect_refusal(abod(cars, kernal = "rbf"), "no argument `kernal`.\nDid you mean `kernel`")
   expect_refusal(abod(cars[1:3, ]), "At least 4 complete rows")
-  expect_refusal(abod(rep(1:2, 10)), "3 different rows")
+  expect_refusal(abod(rep(1, 10)), "all rows of `x` are the same")
 })
 
 test_that("a long exact run is announced with the faster methods", {

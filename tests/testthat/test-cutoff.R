@@ -46,9 +46,9 @@ test_that("a tight far group does not hide from the screen, in new data either",
   expect_identical(flagged(parzen(x)), flagged(parzen(x, parzen(x)$bandwidth)))
 })
 
-test_that("the one exception in a constant column is flagged", {
+test_that("one value many steps from a constant column is flagged", {
   set.seed(3)
-  x <- cbind(normal(300, 2), replace(double(300), 17, 1))
+  x <- cbind(normal(300, 2), replace(double(300), 17, 40))
   for (detect in detectors) {
     expect_true(17 %in% flagged(detect(x)))
     expect_true(17 %in% flagged(detect(cbind(x, rbinom(300, 1, 0.4)))))
@@ -57,7 +57,7 @@ test_that("the one exception in a constant column is flagged", {
 
 test_that("a few exceptions to one value are flagged, also where there is no other column", {
   for (rows in c(20, 100, 1000, 5000)) {
-    for (detect in list(parzen, screen_outliers)) {
+    for (detect in detectors) {
       expect_identical(flagged(detect(c(500, rep(5, rows)))), 1L)
       expect_identical(flagged(detect(c(500, 900, rep(5, rows)))), 1:2)
     }
@@ -101,6 +101,26 @@ test_that("labels give the cutoff with the best F1", {
   expect_equal(glance(tuned)$recall, mean(flags[which(labels)]))
   expect_output(print(tuned), "precision")
   expect_length(flagged(set_cutoff(fit, labels = rep(1, 80))), 80)
+})
+
+test_that("`n` flags that many rows, and `labels` takes a factor", {
+  for (fit in c(every_fit(), list(abod(~ x + y, two_trends, by = "trend")))) {
+    expect_length(flagged(set_cutoff(fit, n = 7)), 7)
+    expect_length(flagged(set_cutoff(fit, n = 0)), 0)
+    expect_refusal(set_cutoff(fit, n = 101), "`n`")
+  }
+  fit <- parzen(airquality[3:4])
+  is_windy <- airquality$Wind > 17
+  kinds <- factor(is_windy, labels = c("calm", "windy"))
+  expect_message(tuned <- set_cutoff(fit, labels = kinds), "windy")
+  expect_identical(tuned, set_cutoff(fit, labels = is_windy))
+  expect_refusal(set_cutoff(fit, labels = gl(3, 51)), "two levels")
+})
+
+test_that("with no flag, the printout names the highest row", {
+  fit <- abod(c(a = 1, b = 2, c = 3, d = 4, e = 5, f = 7))
+  p <- signif(predict(fit, type = "p_value")[[6]], 2)
+  expect_output(print(fit), paste0("Highest: +f, with p-value ", p, ".*screen_outliers"))
 })
 
 test_that("bad arguments are named", {

@@ -2,18 +2,18 @@ p_values <- function(fit, newdata = NULL) predict(fit, newdata, type = "p_value"
 
 test_that("the curve recovers a known generalised Pareto tail within a factor of 2", {
   for (shape in c(0.05, 0.3)) {
-    tail <- c(fit_pareto(sort((ppoints(4000)^-shape - 1) / shape), 0, 0), knee = Inf)
+    curve <- fit_pareto(sort((ppoints(4000)^-shape - 1) / shape), 0, 0)
     p <- c(0.1, 0.01, 0.001)
-    expect_lt(max(abs(curve_log_p(tail, (p^-shape - 1) / shape) - log(p))), log(2))
+    expect_lt(max(abs(pareto_log_p(curve, (p^-shape - 1) / shape) - log(p))), log(2))
   }
 })
 
 test_that("fresh rows get small p-values as often as those say", {
   set.seed(1)
   for (draw in list(rnorm, rlnorm, function(n) rt(n, 3))) {
-    x <- matrix(draw(18000), 6000)
+    tables <- replicate(5, matrix(draw(18000), 6000), simplify = FALSE)
     for (detect in detectors) {
-      p <- p_values(detect(x[1:2000, ]), x[-(1:2000), ])
+      p <- sapply(tables, function(x) p_values(detect(x[1:2000, ]), x[-(1:2000), ]))
       expect_gte(mean(p < 0.01), 0.005)
       expect_lte(mean(p < 0.01), 0.02)
       expect_lte(mean(p < 0.001), 0.005)

@@ -74,7 +74,6 @@ test_that("the ellipsoid's distances are each row's from the other rows", {
 test_that("a member that cannot run is left out, with the reason", {
   binary <- screen_outliers(rep(0:1, c(94, 6)))
   expect_length(flagged(binary), 0)
-  expect_output(print(binary), "abod: Angles need")
   expect_output(print(screen_outliers(mtcars)), "ellipsoid: It needs 60")
 })
 

@@ -5,6 +5,7 @@
 
 #include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
+#include "core/columns/step.h"
 
 namespace oddpoint::screen {
 namespace {
@@ -161,13 +162,9 @@ Margin fit_margin(const Values& sorted, const MarginRules& rules, double least_s
     trusted = std::max(trusted, both[rank]);
   }
 
-  double recording_step = trusted;
-  for (Index i = 1; i < count; ++i) {
-    if (sorted[i] > sorted[i - 1])
-      recording_step = std::min(recording_step, sorted[i] - sorted[i - 1]);
-  }
+  const double step = std::min(trusted, recording_step(sorted.data(), count));
   const Bulk bulk = {trusted, both.empty() ? 0 : kBulkReach * both[both.size() / 2],
-                     std::max(recording_step / 2, least_scale)};
+                     std::max(step / 2, least_scale)};
   below = ordinary_distances(below, bulk);
   above = ordinary_distances(above, bulk);
   return {median, fit_side(below, above, rules.is_distance),
