@@ -31,6 +31,10 @@ migrate <- function(part) {
   if (all(c("knee", "start", "shape") %in% names(part))) {
     return(c(part, list(power = Inf, far_shape = part$shape)))
   }
+  # Their noise was taken to be known exactly.
+  if (all(c("scales", "tail_freedom") %in% names(part))) {
+    return(c(part, list(freedom = Inf)))
+  }
   part <- `attributes<-`(lapply(unclass(part), migrate), attributes(part))
   if (inherits(part, "oddpoint")) {
     if (part$format_version == 1 && inherits(part, c("oddpoint_abod", "oddpoint_parzen"))) {

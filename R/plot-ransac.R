@@ -14,6 +14,14 @@ lone_predictor <- function(fit) {
   } else {
     fit$data[[name]]
   }
+  # With both sides transformed, as in log(y) ~ log(x), the fit is straight on the model's scale.
+  if (length(fit$names) == 2 && !is.null(fit$terms) && !is.name(fit$terms[[2]])) {
+    is_transformed <- fit$names[2] != name && length(fit$recipe$levels) == 0
+    if (is_transformed) {
+      values <- per_input_row(fit, fitted_design(fit)$x[, 2])
+      name <- fit$names[2]
+    }
+  }
   if (length(values) == fit$rows && is_quantity(column_kind(values))) {
     list(values = as_plain_numbers(values), name = name, original = values)
   }
@@ -42,13 +50,13 @@ draw_band <- function(fit, threshold, curve, x, fitted) {
   widths <- noise_widths(noise, fit$blocks, fit$weights, fit$typical_weight)
   if (length(widths) > 1) {
     x <- take_rows(x, fit$used)
+    fitted <- take_rows(fitted, fit$used) + noise_centres(noise, fit$blocks)
     rows <- curve_rows(x)
     steps <- diff(widths[rows]) / max(widths)
     is_one_band <- all(steps > -1e-9) || all(steps < 1e-9)
     if (!is_one_band || length(unique(signif(x[rows], 9))) <= fit$rank) {
       # Each row, or each group, has a band of its own.
-      fitted <- take_rows(fitted, fit$used)[rows]
-      ends <- fitted + widths[rows] %o% (c(-1, 1) * reach)
+      ends <- fitted[rows] + widths[rows] %o% (c(-1, 1) * reach)
       return(graphics::segments(
         x[rows],
         ends[, 1],
@@ -58,7 +66,7 @@ draw_band <- function(fit, threshold, curve, x, fitted) {
         lend = 1
       ))
     }
-    curve <- list(x = x[rows], y = take_rows(fitted, fit$used)[rows])
+    curve <- list(x = x[rows], y = fitted[rows])
     widths <- widths[rows]
   }
   graphics::polygon(
@@ -78,16 +86,8 @@ curve_maker <- function(fit, predictor) {
 }
 
 least_squares <- function(fit) {
-  x <- fitted_design(fit)$x
-  centred <- x - rep(fit$origin, each = nrow(x))
-  coefficients <- stats::lm.wfit(
-    centred,
-    fit$response,
-    fit$weights %||% rep(1, nrow(x)),
-    offset = fit[["offset"]]
-  )$coefficients
-  coefficients[1] <- coefficients[1] - sum(coefficients * fit$origin, na.rm = TRUE)
-  coefficients
+  y <- fit$response - (fit[["offset"]] %||% 0)
+  centred_least_squares(fitted_design(fit)$x, y, fit$origin, fit$weights %||% rep(1, length(y)))
 }
 
 all_responses <- function(fit) per_input_row(fit, fit$response)

@@ -124,6 +124,15 @@ Anova.oddpoint_ransac <- function(mod, ...) {
   car::Anova(as_lm(mod), ...)
 }
 
+#' @exportS3Method car::linearHypothesis
+linearHypothesis.oddpoint_ransac <- function(model, ...) car::linearHypothesis(as_lm(model), ...)
+
+#' @exportS3Method car::ncvTest
+ncvTest.oddpoint_ransac <- function(model, ...) car::ncvTest(as_lm(model), ...)
+
+#' @exportS3Method car::Boot
+Boot.oddpoint_ransac <- function(object, ...) car::Boot(as_lm(object), ...)
+
 #' @exportS3Method emmeans::recover_data
 recover_data.oddpoint_ransac <- function(object, ...) {
   emmeans::recover_data(as_lm(object), ...)

@@ -1,7 +1,8 @@
 #' The least squares fit to the inliers
 #'
 #' `as_lm()` gives the [lm()] fit to the inliers of a [ransac()] fit. It has the
-#' same coefficients. Use it with any function that expects an `lm`.
+#' same coefficients. Use it with any function that expects an `lm`. Its call holds
+#' the inliers alone, so `update()` and `car::Boot()` never see the outliers.
 #'
 #' @section What you can ask the RANSAC fit itself:
 #' These give the answer for `as_lm(fit)`, and take the arguments that they take
@@ -11,8 +12,9 @@
 #'   `AIC()`, `BIC()`, `anova()` and `drop1()`.
 #' * `rstandard()`, `rstudent()`, `hatvalues()`, `cooks.distance()`, `weights()` and
 #'   `model.frame()`, which have one entry for each inlier.
-#' * The tests in lmtest, `sandwich::vcovHC()`, `car::Anova()`, `emmeans::emmeans()`
-#'   and `modelsummary::modelsummary()`.
+#' * The tests in lmtest, `sandwich::vcovHC()`, `car::Anova()`, `car::Boot()`,
+#'   `car::linearHypothesis()`, `car::ncvTest()`, `emmeans::emmeans()` and
+#'   `modelsummary::modelsummary()`.
 #'
 #' Fits with different inliers describe different data, so `anova()`, `AIC()` and
 #' `BIC()` refuse to compare them. To compare models on the same rows, update the
@@ -50,16 +52,15 @@ as_lm <- function(fit) {
   )
   frame[["(weights)"]] <- fit$weights[inliers]
 
-  # The call names the inliers and their weights, so that update() keeps to them. Its
-  # data is the fit's own copy, in an environment so that the call prints briefly.
-  own <- list(inliers = rows)
-  own$weights <- own_weights(fit)
-  names(own) <- vapply(names(own), free_name, "", c(names(fit$data), all.vars(terms)))
-  environment(terms) <- list2env(own, parent = environment(terms))
-  columns <- if (is.null(fit$terms)) xy_table(fit) else plain_columns(fit$data)
-  data <- list2env(columns, parent = environment(terms))
-  call <- call("lm", formula = stats::formula(terms), data = data)
-  call[c("subset", "weights")[seq_along(own)]] <- lapply(names(own), as.name)
+  # The call holds the inliers alone, so that update() and resampling keep to them. They lie in an
+  # environment, so that the call prints briefly.
+  data <- inlier_table(fit, rows)
+  store <- list2env(list(inliers = data), parent = emptyenv())
+  call <- call("lm", formula = stats::formula(terms), data = call("$", store, quote(inliers)))
+  if (!is.null(fit$weights)) {
+    call$weights <- as.name(free_name("weights", c(names(data), all.vars(terms))))
+    store$inliers[[as.character(call$weights)]] <- fit$weights[inliers]
+  }
   call$na.action <- fit$call$na.action
 
   attr(frame, "terms") <- terms
@@ -67,6 +68,22 @@ as_lm <- function(fit) {
   model$call <- call
   names(model$coefficients) <- fit$names
   model
+}
+
+# These `rows` of the data, and of any variables that the formula found outside it.
+inlier_table <- function(fit, rows) {
+  columns <- if (is.null(fit$terms)) xy_table(fit) else plain_columns(fit$data)
+  outside <- setdiff(as.character(fit$recipe$variables), names(columns))
+  columns <- c(
+    columns,
+    mget(outside, environment(stats::terms(fit)), ifnotfound = list(NULL), inherits = TRUE)
+  )
+  columns <- Filter(function(column) NROW(column) == fit$rows, columns)
+  structure(
+    lapply(columns, take_rows, rows),
+    row.names = own_row_names(fit$data)[rows] %||% rows,
+    class = "data.frame"
+  )
 }
 
 # Among the used rows. These stay the same when set_cutoff() changes the flags.

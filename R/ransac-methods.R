@@ -9,7 +9,8 @@
 #'   score it must include the response, which is called `y` after `ransac(x, y)`.
 #' @param type A string. For `predict()`: `"response"`, `"score"`, `"outlier"` or
 #'   `"p_value"`. For `residuals()`: `"pearson"` and `"deviance"` multiply each residual
-#'   by the root of its weight, and the others do not.
+#'   by the root of its weight, and the others do not. `"terms"` for `predict()` and
+#'   `"partial"` for `residuals()` are those of [as_lm()], so that [termplot()] works.
 #' @param se.fit A logical: also return standard errors?
 #' @param interval A string: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level A number between 0 and 1.
@@ -103,7 +104,7 @@ residuals.oddpoint_ransac <- function(
 ) {
   check_no_dots(...)
   if (identical(type, "partial")) {
-    abort("Partial residuals are for the inliers alone.", hint = "Ask as_lm(fit) for them.")
+    return(stats::residuals(as_lm(object), "partial"))
   }
   type <- check_choice(type, "type", c("working", "response", "deviance", "pearson"))
   weights <- if (type %in% c("deviance", "pearson")) object$weights
@@ -170,6 +171,18 @@ predict.oddpoint_ransac <- function(
   weights = 1,
   ...
 ) {
+  if (identical(type, "terms")) {
+    model <- as_lm(object)
+    return(stats::predict(
+      model,
+      newdata,
+      se.fit,
+      interval = interval,
+      level = level,
+      type = type,
+      ...
+    ))
+  }
   check_no_dots(...)
   object <- open_fit(object)
   type <- check_choice(type, "type", c("response", "score", "outlier", "p_value"))

@@ -2,24 +2,35 @@
 #
 # A `noise` is a list with its `mode`, its two `scales` (below and above the
 # mode), its `tail_freedom`, and the band's `reach` below and above the fit as
-# multiples of the threshold. Uneven noise also has a `width`, which is linear
-# in the predictors. `has_background` says whether outliers were modelled.
-# A fit with a given threshold has no `noise`.
+# multiples of the threshold. Uneven noise also has a `width`, and proportional
+# noise a `centre`; both are linear in the predictors. `has_background` says whether
+# outliers were modelled. The scales were learnt with some degrees of `freedom`, and
+# the `rival` is the claim that all rows are inliers. A fit with a given threshold has no `noise`.
+
+# A `line` is a list of an `intercept`, and of `slopes` for the predictors less their `origin`.
+along_line <- function(line, blocks) {
+  values <- line$intercept - sum(line$slopes * line$origin)
+  used <- 0
+  for (block in blocks) {
+    slopes <- line$slopes[used + seq_len(NCOL(block %||% 1))]
+    values <- values + if (is.matrix(block)) drop(block %*% slopes) else (block %||% 1) * slopes
+    used <- used + length(slopes)
+  }
+  unname(values)
+}
+
+# How far the middle of each row's band lies from the fit.
+noise_centres <- function(noise, blocks) {
+  if (is.null(noise[["centre"]])) 0 else along_line(noise$centre, blocks)
+}
 
 # Each row's noise against a typical row's, or 1 if all are alike. `blocks` holds
 # the predictors, and a typical row has a weight of `typical_weight`.
 noise_widths <- function(noise, blocks, weights = NULL, typical_weight = NULL) {
   widths <- 1
   if (!is.null(noise$width)) {
-    line <- noise$width
-    widths <- line$intercept - sum(line$slopes * line$origin)
-    used <- 0
-    for (block in blocks) {
-      slopes <- line$slopes[used + seq_len(NCOL(block %||% 1))]
-      widths <- widths + if (is.matrix(block)) drop(block %*% slopes) else (block %||% 1) * slopes
-      used <- used + length(slopes)
-    }
-    widths <- pmin(pmax(unname(widths), line$limits[1]), line$limits[2])
+    limits <- noise$width$limits
+    widths <- pmin(pmax(along_line(noise$width, blocks), limits[1]), limits[2])
   }
   if (is.null(weights) || is.null(typical_weight)) {
     return(widths)
@@ -43,5 +54,6 @@ is_skewed <- function(noise) !is.null(noise) && noise$reach[1] != noise$reach[2]
 # `model` has the `noise` and the `typical_weight`, if there are any.
 regression_scores <- function(model, residuals, blocks, weights) {
   noise <- model[["noise"]]
-  rescaled_residuals(residuals, noise, noise_widths(noise, blocks, weights, model$typical_weight))
+  widths <- noise_widths(noise, blocks, weights, model$typical_weight)
+  rescaled_residuals(residuals - noise_centres(noise, blocks), noise, widths)
 }

@@ -5,13 +5,15 @@
 noise_log_p <- function(noise, score, inlying) {
   if (is.null(noise)) {
     sd <- sqrt(sum(inlying^2) / max(length(inlying), 1))
-    noise <- list(mode = 0, scales = c(sd, sd), tail_freedom = Inf, reach = c(1, 1))
+    noise <- list(mode = 0, scales = c(sd, sd), tail_freedom = Inf, reach = c(1, 1), freedom = Inf)
   }
+  # A scale that was estimated from few rows makes even normal noise a t distribution.
+  freedom <- min(noise$tail_freedom, max(noise$freedom, 1))
   scales <- pmax(noise$scales, .Machine$double.xmin)
   # The log chance of lying more than `distance` from the mode towards `side`.
   beyond <- function(distance, side) {
     half <- function(z, side) {
-      log(2 * scales[side] / sum(scales)) + stats::pt(-z, noise$tail_freedom, log.p = TRUE)
+      log(2 * scales[side] / sum(scales)) + stats::pt(-z, freedom, log.p = TRUE)
     }
     log_p <- half(pmax(distance, 0) / scales[side], side)
     behind <- which(distance < 0)
@@ -22,7 +24,15 @@ noise_log_p <- function(noise, score, inlying) {
     beyond(score * noise$reach[1] + noise$mode, 1),
     beyond(score * noise$reach[2] - noise$mode, 2)
   )
-  pmin(log_sum(sides), 0)
+  log_p <- pmin(log_sum(sides), 0)
+  rival <- noise[["rival"]]
+  if (!isTRUE(rival$chance > 0)) {
+    return(log_p)
+  }
+  # Setting rows aside was a choice. With the chance that it was wrong, all rows share one broad noise.
+  if_wrong <- log(2) +
+    stats::pt(-score / (rival$scale * mean(scales)), rival$tail_freedom, log.p = TRUE)
+  log_sum(list(log1p(-rival$chance) + log_p, log(rival$chance) + if_wrong))
 }
 
 #' @export

@@ -5,7 +5,7 @@ overview.oddpoint_ransac <- function(fit) {
   noise <- noise_text(fit[["noise"]], widening_terms(fit), fit$typical_weight)
   list(
     title = "RANSAC regression",
-    facts = c(Model = model_text(fit), Noise = noise, search_facts(fit))
+    facts = c(Model = model_text(fit), Noise = noise, search_facts(fit), Bend = bend_text(fit))
   )
 }
 
@@ -14,6 +14,33 @@ model_text <- function(fit) {
     paste(response_name(fit), "on", enumerate(term_labels(fit)))
   } else {
     deparse1(stats::formula(fit$terms))
+  }
+}
+
+# Two flagged rows side by side are often chance.
+least_run <- 3
+
+# Most of the outliers may lie in a run at one end of a predictor, all on one side of the fit.
+bend_text <- function(fit) {
+  is_out <- !is_inlier(fit) & (fit$weights %||% 1) > 0
+  if (sum(is_out) < least_run) {
+    return(NULL)
+  }
+  x <- fitted_design(fit)$x
+  run_at_top <- function(values) {
+    run <- values > max(values[!is_out])
+    abs(sum(sign(fit$residuals[run]))) * (length(unique(values[run])) > 1)
+  }
+  runs <- rbind(lowest = apply(-x, 2, run_at_top), highest = apply(x, 2, run_at_top))
+  j <- which.max(colSums(runs))
+  if (max(runs[, j]) >= least_run && sum(runs[, j]) > sum(is_out) / 2) {
+    paste0(
+      "The outliers are the rows with the ",
+      enumerate(rownames(runs)[runs[, j] > 0]),
+      " ",
+      fit$names[j],
+      ", so the trend may bend there."
+    )
   }
 }
 
@@ -44,6 +71,8 @@ noise_text <- function(noise, terms = NULL, typical_weight = NULL) {
   limits <- noise$width$limits
   spread <- if (is.null(limits)) {
     "one spread for all rows"
+  } else if (!is.null(noise[["centre"]])) {
+    "a spread in proportion to the fitted value"
   } else {
     paste0(
       "a spread that varies ",

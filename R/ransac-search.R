@@ -1,7 +1,7 @@
 # The search for one regression: the call to the core, and the model that comes of it.
 
 # Runs the search on the rows with weight, among `rows` if given.
-fit_consensus <- function(problem, settings, threads, rows = NULL) {
+fit_consensus <- function(problem, settings, threads, rows = NULL, may_be_proportional = FALSE) {
   weights <- problem$weights
   if (any(weights == 0)) {
     rows <- intersect(rows %||% seq_along(weights), which(weights > 0))
@@ -12,19 +12,27 @@ fit_consensus <- function(problem, settings, threads, rows = NULL) {
   check_model_size(length(y), p, settings$sample_size)
   weights <- take_rows(weights, rows)
   typical <- typical_weight(problem$weights)
-  found <- with_search_seed(settings, p, function(settings) {
-    run_core(
-      cpp_ransac,
-      lapply(problem$blocks, take_rows, rows),
-      y,
-      if (any(weights != typical)) weights / typical,
-      settings,
-      threads = threads,
-      label = "Trying samples"
-    )
-  })
+  blocks <- lapply(problem$blocks, take_rows, rows)
+  search <- function(weights, noise = "even") {
+    settings$noise <- noise
+    with_search_seed(settings, p, function(settings) {
+      run_core(
+        cpp_ransac,
+        blocks,
+        y,
+        weights,
+        settings,
+        threads = threads,
+        label = "Trying samples"
+      )
+    })
+  }
+  found <- search(if (any(weights != typical)) weights / typical, settings$noise)
   rank <- sum(!is.na(found$coefficients))
   check_rank(found, rank, length(y), p, settings)
+  if (may_be_proportional && !is.null(found$noise) && rank > 1) {
+    found <- try_proportional_noise(found, search, y, blocks)
+  }
 
   model <- list(
     coefficients = stats::setNames(
@@ -86,4 +94,11 @@ trial_table <- function(found, row_numbers, names) {
 
 linear_predictor <- function(x, coefficients) {
   as.vector(x %*% replace(coefficients, is.na(coefficients), 0))
+}
+
+# Least squares on columns less their `origin`, which keeps the digits of timestamps.
+centred_least_squares <- function(x, y, origin, weights) {
+  coefficients <- stats::lm.wfit(x - rep(origin, each = nrow(x)), y, weights)$coefficients
+  coefficients[1] <- coefficients[1] - sum(coefficients * origin, na.rm = TRUE)
+  coefficients
 }

@@ -40,7 +40,26 @@ stands_out <- function(found, shape, x, rows, earlier) {
   # A band that is wider than long is a blob.
   is_thin <- spread > 1
   is_unlikely <- min(log_chance + log_shapes) < log(false_shapes)
-  is_thin && is_unlikely && is_clear(found, members, earlier, claimed_reach)
+  is_shape <- (is_thin && is_unlikely) || is_all_shape(found, shape, members, rows, along, ncol(x))
+  is_shape && is_clear(found, members, earlier, claimed_reach)
+}
+
+# With hardly any points beside the band, there is no clutter to count against. The question is then
+# whether a cloud of that length would be so thin by chance. A given threshold has answered it.
+is_all_shape <- function(found, shape, members, rows, along, cols) {
+  if (length(members) < dominant_share * length(rows)) {
+    return(FALSE)
+  }
+  half_length <- diff(range(along)) / 2
+  if (is.null(found$noise) && length(members) == length(rows)) {
+    return(found$threshold < half_length)
+  }
+  kind <- shape_kinds[[shape]]
+  # A cloud can be a few times longer than wide, and still be no shape.
+  log_thinness <- log(background_breadth * max(found$score[members]) / half_length) *
+    (cols - kind$dimension)
+  log_shapes <- lchoose(length(rows), length(members)) + lchoose(length(members), kind$sample_size)
+  isTRUE(log_shapes + (length(members) - kind$sample_size) * log_thinness < log(false_shapes))
 }
 
 # For each tested width, the log chance that clutter puts as many points in the band.

@@ -23,7 +23,7 @@
 #' the points that are left, and a sphere more. It counts if its band is narrower
 #' than its points are spread along it, and holds more points than chance would put
 #' there. Otherwise the rest is clutter. Evenly spread clutter passes for a shape in
-#' up to 2 runs of 100. Without clutter, a dozen points with little noise are usually enough.
+#' up to 2 runs of 100. Without clutter, five points with little noise are enough.
 #' Points more than 10,000 spreads from the rest are scored, but take no part in the search.
 #'
 #' @inheritParams ransac

@@ -22,9 +22,20 @@
 #' aside has a price too, for each row, because no model fits real data exactly.
 #' The fit with the highest value wins, and `print()` says what noise it has.
 #'
-#' Rows that agree for free count for less. Copies of a row count once. So do,
-#' nearly, responses that are piled up at a floor, a ceiling or a round number.
-#' And the noise is never finer than the step in which the response was recorded.
+#' The noise may also be in proportion to the fitted value, as in a calibration
+#' where every standard is within 3%. It is never finer than the step in which the
+#' response was recorded, so a whole number that is off by 1 is no outlier.
+#'
+#' In few rows, some of them always lie close to a line by chance. So the fewer
+#' there are, the farther out the others must be to count as outliers. The p-values
+#' allow for the chance that this choice was wrong.
+#'
+#' A curve is not cut down to its straightest part: above 20 rows, rows that a bend
+#' would explain are kept. If the outliers lie at one end of a predictor, `print()`
+#' says that the trend may bend.
+#'
+#' Ten copies of one row all agree with any line through it, so they count as one
+#' row. The same goes, nearly, for responses piled up at a floor, such as 0 hours of work.
 #' But if over half of the responses are one value, and the rest lie well apart from it,
 #' that value is the fit. For amounts that are mostly 0, fit the other rows alone.
 #'
@@ -206,7 +217,8 @@ ransac <- function(
     problem$recipe$weights <- weights_recipe(substitute(weights), data)
   }
 
-  model <- fit_consensus(problem, settings, threads)
+  is_unscaled <- is.null(problem$weights) && is.null(problem$offset) && settings$noise == "auto"
+  model <- fit_consensus(problem, settings, threads, may_be_proportional = is_unscaled)
   model$call <- call
   model$frame <- problem$frame
   parts <- c(regression_parts(problem), model[names(model) != "score"])

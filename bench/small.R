@@ -9,8 +9,11 @@ here <- file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
 if (!dir.exists(here)) {
   quit()
 }
-parts <- "detectors"
 invisible(utils::capture.output(source(file.path(here, "small.R"))))
 names(detector_table) <- c("Rows", "Data", "abod", "parzen", "screen", "MAD rule")
 detector_table$Data <- sub("_", " ", detector_table$Data)
 print_table(detector_table)
+print_table(stats::setNames(
+  as.data.frame(ransac_table),
+  c("Rows", "Clean", "p < 1e-6", "Interval holds", "Rounded", "Error found")
+))

@@ -14,7 +14,8 @@ An object of class \code{lm}.
 }
 \description{
 \code{as_lm()} gives the \code{\link[=lm]{lm()}} fit to the inliers of a \code{\link[=ransac]{ransac()}} fit. It has the
-same coefficients. Use it with any function that expects an \code{lm}.
+same coefficients. Use it with any function that expects an \code{lm}. Its call holds
+the inliers alone, so \code{update()} and \code{car::Boot()} never see the outliers.
 }
 \section{What you can ask the RANSAC fit itself}{
 
@@ -25,8 +26,9 @@ for an \code{lm}:
 \code{AIC()}, \code{BIC()}, \code{anova()} and \code{drop1()}.
 \item \code{rstandard()}, \code{rstudent()}, \code{hatvalues()}, \code{cooks.distance()}, \code{weights()} and
 \code{model.frame()}, which have one entry for each inlier.
-\item The tests in lmtest, \code{sandwich::vcovHC()}, \code{car::Anova()}, \code{emmeans::emmeans()}
-and \code{modelsummary::modelsummary()}.
+\item The tests in lmtest, \code{sandwich::vcovHC()}, \code{car::Anova()}, \code{car::Boot()},
+\code{car::linearHypothesis()}, \code{car::ncvTest()}, \code{emmeans::emmeans()} and
+\code{modelsummary::modelsummary()}.
 }
 
 Fits with different inliers describe different data, so \code{anova()}, \code{AIC()} and

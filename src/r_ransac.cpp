@@ -19,6 +19,7 @@ ransac::Options as_options(const Rcpp::List& settings) {
   options.max_trials = as_index(settings["max_trials"]);
   options.may_stop_short = Rcpp::as<bool>(settings["may_stop_short"]);
   options.standards.is_normal = Rcpp::as<std::string>(settings["noise"]) == "normal";
+  options.standards.is_even = Rcpp::as<std::string>(settings["noise"]) == "even";
   if (Rcpp::as<bool>(settings["is_bold"])) {
     options.standards.least.share /= 2;
     options.standards.owes_margin = false;
@@ -62,7 +63,12 @@ SEXP describe_noise(const std::optional<ransac::Mixture>& mixture, const ransac:
       Rcpp::Named("scales") = std::vector{noise.left * stretch, noise.right * stretch},
       Rcpp::Named("tail_freedom") = noise.tail_freedom,
       Rcpp::Named("reach") = std::vector{band.below, band.above}, Rcpp::Named("width") = width,
-      Rcpp::Named("has_background") = mixture->has_outliers());
+      Rcpp::Named("has_background") = mixture->has_outliers(),
+      Rcpp::Named("freedom") = mixture->freedom,
+      Rcpp::Named("rival") =
+          Rcpp::List::create(Rcpp::Named("chance") = mixture->rival.chance,
+                             Rcpp::Named("scale") = mixture->rival.scale,
+                             Rcpp::Named("tail_freedom") = mixture->rival.tail_freedom));
 }
 
 // `blocks` holds the predictors as vectors or matrices, with NULL for the intercept.

@@ -110,7 +110,7 @@ test_that("the arguments of lm's methods are used or refused", {
   for (type in c("working", "response", "deviance", "pearson")) {
     expect_same_answer(fits, function(fit) residuals(fit, type = type)[kept])
   }
-  expect_error(residuals(fits$ours, "partial"), "as_lm", class = "oddpoint_error")
+  expect_same_answer(fits, function(fit) residuals(fit, "partial"))
   new <- data.frame(x = 2:3, z = 0, g = c("c", "a"), y = 0)
   expect_same_answer(fits$unweighted, function(fit) model.matrix(fit, data = new))
   expect_error(model.matrix(fits$ours, xlev = list()), "xlev", class = "oddpoint_error")

@@ -38,7 +38,7 @@ test_that("an offset changes no flag", {
 test_that("units change no flag", {
   expect_same_flags(function(data) flagged(ransac(1e6 + data$x / 2.54, 7e-9 * (data$y + 32))))
   expect_same_flags(function(data) flagged(ransac(-data$x, -data$y)))
-  y <- c(5, 5, 5, 5, 5.1, 5, 5, 5, 5)
+  y <- c(5, 5, 4.9, 5, 5.1, 5, 5, 5, 5.7)
   expect_identical(flagged(ransac(1:9, y)), flagged(ransac(1:9, 2.54 * y)))
 })
 

@@ -103,8 +103,9 @@ Choice choose_among(const Model& model, const Consensus& reference, Evidence& ev
     objective.gather_likely(one.fit);
   }
   for (Candidate& one : found) one.value -= objective.doubt(one, all.mixture);
-  rank(found,
-       [&](const Candidate& one) { return is_no_consensus(one) || !(one.value > all.value); });
+  rank(found, [&](const Candidate& one) {
+    return is_no_consensus(one) || !(one.value > all.value) || objective.is_tangent(one);
+  });
 
   // Of two separate trends, the one with more weight wins, even if the other is a little tighter.
   const Candidate* best = found.empty() ? &all : found.data();
@@ -115,7 +116,14 @@ Choice choose_among(const Model& model, const Consensus& reference, Evidence& ev
         is_as_tight(rival, *best))
       best = &rival;
   }
-  return {*best, reference};
+  Choice choice{*best, reference};
+  if (best != &all) {
+    const Noise& noise = all.mixture.noise;
+    choice.mixture.rival = {1 / (1 + std::exp(best->value - all.value)),
+                            noise.typical_scale() / best->mixture.noise.typical_scale(),
+                            std::min(noise.tail_freedom, all.mixture.freedom)};
+  }
+  return choice;
 }
 
 // Do the members sit in one spot, far narrower than the other rows in every direction? Any fit
@@ -151,12 +159,16 @@ Choice choose(const Model& model, const Consensus& all, Evidence& evidence, Stan
     return choose_among(model, *reference, evidence, within, trials);
   };
 
-  // Outliers come in several sizes, and the worst hide the rest. So the choice is made again among
-  // the inliers, until no more rows are set aside.
+  // Outliers come in several sizes. The worst stretch the background and the noise's tails, which
+  // hides the rest. So the choice is made again without the rows outside the band, until no more
+  // are set aside.
   Choice choice = choose_among(model, all, evidence, standards, trials);
   const double least = standards.least.with_slack().among(model, static_cast<double>(all.size));
-  while (choice.mixture.has_outliers()) {
+  while (true) {
+    // A row that the noise's tail has claimed stays for the next round, even outside the band.
+    const Marks likely = choice.mixture.has_outliers() ? choice.fit.members : Marks();
     choice.fit.gather(choice.band(model));
+    for (Index word = 0; word < likely.size(); ++word) choice.fit.members[word] |= likely[word];
     choice.fit.keep_only(choice.reference.members);
     if (choice.fit.size == choice.reference.size || choice.fit.size == 0) break;
     const Marks others = without(choice.reference.members, choice.fit.members);
@@ -185,6 +197,15 @@ void finish(const Model& model, Evidence evidence, Choice& choice) {
     choice.reference.gather({2 * farthest + model.rounding(choice.reference.hypothesis)});
     choice.fit = Consensus(model, choice.fit.hypothesis);
     evidence = Evidence(model, choice.reference, &evidence);
+    // More rows also show better where uneven noise is wide.
+    Noise& noise = choice.mixture.noise;
+    if (noise.growth > 0) {
+      choice.fit.gather(choice.band(model));
+      const SpreadTrend trend =
+          learn_spread_trend(Projection(*model.predictors(), choice.fit.members), choice.fit,
+                             kBroader * noise.typical_scale());
+      if (!trend.coefficients.empty()) noise.trend = trend;
+    }
   }
   const Evidence counted = evidence.without_heaps(model);
   MixtureFitter fitter(model, counted, choice.reference);

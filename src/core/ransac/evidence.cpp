@@ -133,8 +133,12 @@ Evidence::Evidence(const Model& model, const Consensus& reference, const Evidenc
   if (sample == nullptr || sample->total() < static_cast<double>(sample->rows))
     discount_copies(model, reference);
   heap.step = model.shape().step.value_or(0);
-  if (sample != nullptr) heap = sample->heap;
+  if (sample != nullptr) {
+    heap = sample->heap;
+    step = sample->step;
+  }
   if (sample != nullptr || model.response() == nullptr) return;
+  step = model.response_step();
 
   // With many coefficients no trial may pass through a heap, so the commonest response is tried.
   Rows order = marked_rows(reference.members);
@@ -205,7 +209,9 @@ bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const
       share < 0.5 && (others.is_one_sided() || responses.size() <= 2 || others.step() > 0);
   if (!is_rounded && !is_at_limit && !is_doubtful) return false;
 
-  if (count(fit.exact) > heap.size) heap = {hypothesis, count(fit.exact), heap.step};
+  // A heap at one spot leaves the fit free to pass through a few more rows, which is no gain.
+  const auto free_rows = static_cast<double>(heap.size > 0 ? model.shape().parameters : 0);
+  if (count(fit.exact) > heap.size + free_rows) heap = {hypothesis, count(fit.exact), heap.step};
   // Among fewer rows, the gaps may be where rows were set aside.
   if (is_rounded && count_marked(among) == rows) heap.step = std::max(heap.step, others.step());
   return true;
@@ -216,18 +222,21 @@ Evidence Evidence::without_heaps(const Model& model) const {
   if (heap.size == 0) return result;
   const Buffer residuals = plain_residuals(model, heap.hypothesis);
   const double least = kHeapShare * total() + static_cast<double>(model.shape().parameters);
+  const double tolerance = 4 * model.rounding(heap.hypothesis);
   Rows order = first_rows(residuals.size());
   std::vector<Rows> heaps;
   double others = total();
-  for (Rows& tie : sort_into_ties(order, residuals.data(), 4 * model.rounding(heap.hypothesis))) {
+  for (Rows& tie : sort_into_ties(order, residuals.data(), tolerance)) {
     if (count(tie) > least) others -= count(heaps.emplace_back(std::move(tie)));
   }
   // On a lattice, a heap counts for no more than the values next to it. Elsewhere, all heaps
   // together must count for too little to make a consensus.
   for (const Rows& tie : heaps) {
-    double beside = -count(tie);
-    for (Row row = 0; row < residuals.size(); ++row)
-      beside += std::abs(residuals[row] - residuals[tie[0]]) < 1.5 * heap.step ? counts[row] : 0;
+    double beside = 0;
+    for (Row row = 0; row < residuals.size(); ++row) {
+      const double distance = std::abs(residuals[row] - residuals[tie[0]]);
+      beside += std::abs(distance - heap.step) <= 2 * tolerance ? counts[row] : 0;
+    }
     const double most = heap.step > 0 ? std::max(least, beside)
                                       : 1 + kHeapShare * others / static_cast<double>(heaps.size());
     const double factor = std::min(1.0, most / count(tie));

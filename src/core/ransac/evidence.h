@@ -44,6 +44,7 @@ struct Evidence {
   Index rows;              // that count
   bool is_signed = false;  // or else residuals are distances
   Heap heap;               // the largest so far, with the largest step
+  double step = 0;         // in which the response was recorded, or 0
 
  private:
   void discount_copies(const Model& model, const Consensus& reference);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/columns/kernels.h"
+#include "core/columns/step.h"
 #include "core/ransac/kernels.h"
 #include "core/ransac/trials.h"
 
@@ -179,6 +180,10 @@ void LinearModel::residuals(const Hypothesis& hypothesis, double* out) const {
 bool LinearModel::refit(const Marks& members, Hypothesis& hypothesis) const {
   hypothesis = factorise(members).coefficients();
   return true;
+}
+
+double LinearModel::response_step() const {
+  return recording_step(design_.response().values, design_.rows) * design_.response().factor;
 }
 
 double LinearModel::rounding(const Hypothesis& hypothesis) const {

@@ -21,6 +21,7 @@ class LinearModel : public Model {
   void screen(const double* hypotheses, Index rows, double* out) const override;
   void residuals(const Hypothesis& hypothesis, double* out) const override;
   bool refit(const Marks& members, Hypothesis& hypothesis) const override;
+  double response_step() const override;
   double rounding(const Hypothesis& hypothesis) const override;
   const Design* predictors() const override { return &design_; }
   const double* response() const override { return design_.response().values; }

@@ -66,8 +66,10 @@ MixtureFitter::MixtureFitter(const Model& model, const Evidence& evidence,
 }
 
 // No density is finer than the data: the step in which it was recorded, or rounding error.
+// Rounding to a step has a variance of a twelfth of its square.
 double MixtureFitter::least_scale(const Consensus& fit) const {
-  return std::max(evidence_.heap.step / 2, model_.rounding(fit.hypothesis) / 3);
+  return std::max({evidence_.step / std::sqrt(12.0), evidence_.heap.step / 2,
+                   model_.rounding(fit.hypothesis) / 3});
 }
 
 Mixture MixtureFitter::first_guess(double scale, double outlier_rate) const {
@@ -97,6 +99,7 @@ Sums MixtureFitter::expect(const Consensus& fit, Mixture& mixture) {
   // The rows that define a fit are no evidence for it. As in restricted maximum likelihood, each
   // coefficient gives back one row's gain.
   const auto parameters = static_cast<double>(model_.shape().parameters);
+  mixture.freedom = inliers - parameters;
   const double stretch = noise.growth > 0 ? std::sqrt(inliers / sums[Sums::kPrecision]) : 1;
   const double defining_scale = std::sqrt(noise.left) * std::sqrt(noise.right) * stretch;
   mixture.likelihood = sums[Sums::kLog2Likelihood] * std::log(2.0) -
@@ -117,7 +120,8 @@ void MixtureFitter::update_background(const Sums& sums, Mixture& mixture) const 
 
   const double offset = evidence_.is_signed ? sums[Sums::kBackgroundSum] / outliers : 0;
   const double variance = sums[Sums::kBackgroundSquares] / outliers - offset * offset;
-  const double least = (kBroader + kBroaderPerShare * share) * mixture.noise.typical_scale();
+  const double least = (kBroader + kBroaderPerShare * share) *
+                       (1 + kBroaderPerFreedom / mixture.freedom) * mixture.noise.typical_scale();
   background.centre += offset * background.width;
   background.width = std::max(background.width * std::sqrt(std::max(variance, 0.0)), least);
 }
@@ -131,7 +135,7 @@ bool MixtureFitter::maximise(const Consensus& fit, Mixture& mixture, int steps) 
       return true;
     if (--steps == 0) return false;
 
-    const double freedom = mixture.inliers - static_cast<double>(model_.shape().parameters);
+    const double freedom = mixture.freedom;
     if (noise.is_skewed) {
       update_skewed(sums, freedom, noise);
     } else {

@@ -18,7 +18,14 @@ struct Mixture {
   Noise noise;
   Background background;
   double inliers = 0;              // their expected count
+  double freedom = 0;              // that is left to them after the fit
   double likelihood = -kInfinity;  // its log
+  // The claim that all rows are inliers, where this mixture won against it.
+  struct Rival {
+    double chance = 0;
+    double scale = 1;  // in scales of the winning noise
+    double tail_freedom = kInfinity;
+  } rival;
 
   bool has_outliers() const { return background.rate > 0; }
 };
@@ -36,6 +43,9 @@ class MixtureFitter {
   bool maximise(const Consensus& fit, Mixture& mixture, int steps = kMostRounds);
   // Marks the rows that the last step took for inliers, and says whether that changed the members.
   bool gather_likely(Consensus& fit) const;
+
+ protected:
+  const Marks& rows() const { return reference_.members; }
 
  private:
   MixtureSums expect(const Consensus& fit, Mixture& mixture);

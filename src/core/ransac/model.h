@@ -61,6 +61,9 @@ class Model {
   // exceptions. Null if the model has no response.
   virtual const double* response() const { return nullptr; }
 
+  // The step in which the response was recorded, in the units of the residuals. 0 if there is none.
+  virtual double response_step() const { return 0; }
+
   // A number for each row that only its copies share. Empty if the predictors or the residuals
   // have to tell.
   virtual Buffer fingerprints() const { return {}; }

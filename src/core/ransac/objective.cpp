@@ -1,5 +1,7 @@
 #include "core/ransac/objective.h"
 
+#include "core/ransac/bend.h"
+
 namespace oddpoint::ransac {
 
 Objective::Objective(const Model& model, const Evidence& evidence, const Consensus& reference,
@@ -16,9 +18,8 @@ Objective::Objective(const Model& model, const Evidence& evidence, const Consens
 
 double Objective::price(const Mixture& mixture) const {
   const Noise& noise = mixture.noise;
-  const double for_tails = price_ + kTailPricePerOutlier * (total() - mixture.inliers);
   const double for_slopes = price_ * std::max(parameters_ - 1, 1.0);  // one for each predictor
-  return (noise.is_skewed ? price_ : 0) + (noise.tail_freedom < kInfinity ? for_tails : 0) +
+  return (noise.is_skewed ? price_ : 0) + (noise.tail_freedom < kInfinity ? price_ : 0) +
          (noise.growth > 0 ? for_slopes : 0);
 }
 
@@ -27,7 +28,7 @@ double Objective::value(const Mixture& mixture) const {
   // In a small sample, some narrow band is always crowded by chance. In a large one, some rows
   // always depart from the model.
   const double against_chance = standards_.owes_margin ? kFewRows * std::pow(share, 3) : 0;
-  const double against_misfit = kMargin * margin_rows_ * std::min(share, 1 - share);
+  const double against_misfit = kMargin * margin_rows_ * share * (1 - share);
   return mixture.likelihood - price(mixture) - std::hypot(against_chance, against_misfit);
 }
 
@@ -45,17 +46,25 @@ double Objective::doubt(const Candidate& candidate, const Mixture& rival) const 
   const Consensus& fit = candidate.fit;
   Buffer is_outlier(fit.rows);
   for (Index row = 0; row < fit.rows; ++row) is_outlier[row] = is_marked(fit.members, row) ? 0 : 1;
-  const auto rows = static_cast<double>(onto_predictors_->size());
-  const double share = 1 - static_cast<double>(fit.size) / rows;
-  const double unexplained = rows * share - onto_predictors_->fit(is_outlier).explained;
-  const double adjusted_r_squared = 1 - unexplained / (rows - parameters_) / (share * (1 - share));
+  const auto count = static_cast<double>(onto_predictors_->size());
+  const double share = 1 - static_cast<double>(fit.size) / count;
+  const double unexplained = count * share - onto_predictors_->fit(is_outlier).explained;
+  const double adjusted_r_squared = 1 - unexplained / (count - parameters_) / (share * (1 - share));
   return as_tail + margin_rows_ * share * std::max(0.0, adjusted_r_squared);
+}
+
+bool Objective::is_tangent(const Candidate& candidate) const {
+  // In a small sample, a cubic can reach any row.
+  if (!onto_predictors_ || margin_rows_ == 0) return false;
+  const Miss miss = miss_of_bend(onto_predictors_->design(), candidate.fit, rows());
+  // Without noise, no cubic is exact, but it still removes nearly all of the outliers' residuals.
+  return miss.after < std::max(candidate.mixture.noise.typical_scale(), kSameFit * miss.before);
 }
 
 void Objective::free_noise(Candidate& candidate, double scale) {
   Mixture& best = candidate.mixture;
   maximise(candidate.fit, best);
-  if (onto_predictors_ && !standards_.is_normal)
+  if (onto_predictors_ && !standards_.is_normal && !standards_.is_even)
     best.noise.trend = learn_spread_trend(*onto_predictors_, candidate.fit, kBroader * scale);
   // The margin stays out of this comparison, or noise would grow tails to swallow outliers.
   const auto merit = [&](const Mixture& one) { return one.likelihood - price(one); };

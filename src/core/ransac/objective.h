@@ -11,6 +11,7 @@ namespace oddpoint::ransac {
 struct Standards {
   LeastSize least;
   bool is_normal = false;   // the noise has one scale, no skew and light tails
+  bool is_even = false;     // it has one scale, as the caller's weights already follow its spread
   bool owes_margin = true;  // false if the caller tests a minority itself
 };
 
@@ -32,6 +33,9 @@ class Objective : public MixtureFitter {
   double value(const Mixture& mixture) const;
   // The further margin that outliers owe against `rival`, which takes all rows for inliers.
   double doubt(const Candidate& candidate, const Mixture& rival) const;
+  // Would a bend in the trend bring the candidate's outliers within its noise, and keep its
+  // inliers?
+  bool is_tangent(const Candidate& candidate) const;
   // Adds the freedoms of the noise one by one, as long as they earn their price. `scale` is that of
   // the candidate's inliers under normal noise.
   void free_noise(Candidate& candidate, double scale);

@@ -1,5 +1,9 @@
 #include "core/ransac/sampling.h"
 
+#include <cmath>
+
+#include "core/columns/order_statistics.h"
+
 namespace oddpoint::ransac {
 namespace {
 
@@ -12,17 +16,38 @@ Rows spaced_rows(Index rows, Index count, Random& random) {
   return chosen;
 }
 
-// Orders rows by their values. That order survives a shuffle of the rows, a change of units and
-// the addition of a trend, so the search survives them too.
+// 1 or -1, so that a column times its direction is the same whichever sign it was given. It points
+// along the column's longer tail, or if the two are alike, the way that `other` rises.
+double direction_of(const double* values, const double* other, Index count) {
+  const double centre = median(values, count);
+  const double other_centre = median(other, count);
+  double lean = 0;
+  double size = 0;
+  double slope = 0;
+  for (Index i = 0; i < count; ++i) {
+    lean += values[i] - centre;
+    size += std::abs(values[i] - centre);
+    slope += (values[i] - centre) * (other[i] - other_centre);
+  }
+  return (std::abs(lean) > kTieTolerance * size ? lean : slope) < 0 ? -1 : 1;
+}
+
+// Orders rows by their values. That order survives a shuffle of the rows, a change of units or
+// signs, and the addition of a trend, so the search survives them too.
 void sort_by_value(const Design& design, Rows& rows) {
   std::vector<const double*> keys;
   for (const Column& column : design.columns) {
     if (column.values != nullptr) keys.push_back(column.values);
   }
   if (design.weights != nullptr) keys.push_back(design.weights);
+  // Most keys are never reached, so each direction is found when it is first needed.
+  std::vector<double> directions(keys.size(), 0.0);
   std::sort(rows.begin(), rows.end(), [&](Row a, Row b) {
-    for (const double* key : keys) {
-      if (key[a] != key[b]) return key[a] < key[b];
+    for (Index i = 0; i < keys.size(); ++i) {
+      if (keys[i][a] == keys[i][b]) continue;
+      if (directions[i] == 0)
+        directions[i] = direction_of(keys[i], design.response().values, design.rows);
+      return directions[i] * keys[i][a] < directions[i] * keys[i][b];
     }
     return a < b;
   });

@@ -1,5 +1,5 @@
-// Every tuning constant of RANSAC without a threshold, with its reason. Prices and margins are in
-// units of log likelihood.
+// Every constant by which the core chooses a fit without a threshold, with its reason. Prices and
+// margins are in units of log likelihood.
 #pragma once
 
 #include "core/matrix.h"
@@ -32,8 +32,6 @@ constexpr double kTailFreedoms[] = {7, 3};
 // A parameter costs this, plus half the log of the rows as in BIC. Then about 1 normal sample in
 // 100 is given another shape.
 constexpr double kPrice = 1;
-// Outliers hide the noise's tails, so each one raises the price of heavy tails by this much.
-constexpr double kTailPricePerOutlier = 0.1;
 
 // ---- The background
 
@@ -41,9 +39,12 @@ constexpr double kTailPricePerOutlier = 0.1;
 constexpr double kBroader = 3;
 // That factor rises by this times the share of outliers: a bolder claim needs a sharper contrast.
 constexpr double kBroaderPerShare = 5;
-// What a split into inliers and outliers must gain, for each row of the smaller of the two. No
+// In few rows, some of them always lie close to a line, so their scale comes out too small. The
+// factor then grows by this over the inliers' degrees of freedom.
+constexpr double kBroaderPerFreedom = 8;
+// What a split into inliers and outliers must gain for each outlier, times the share of inliers. No
 // model is exact, so significance is not enough.
-constexpr double kMargin = 0.4;
+constexpr double kMargin = 0.6;
 // Up to this many rows, the margin guards against chance alone, which then misleads the most.
 constexpr double kFewRows = 20;
 // Where noise that is not normal could explain the outliers, they must beat it by a multiple of its
@@ -87,3 +88,4 @@ constexpr double kSameFit = 0.05;
 constexpr Index kFinalists = 3;
 
 }  // namespace oddpoint::ransac
+#include <cstdio>
