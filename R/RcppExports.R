@@ -45,12 +45,8 @@ cpp_fit_margins <- function(x, scaling, rules, control) {
     .Call(`_oddpoint_cpp_fit_margins`, x, scaling, rules, control)
 }
 
-cpp_normal_scores <- function(x, margins) {
-    .Call(`_oddpoint_cpp_normal_scores`, x, margins)
-}
-
-cpp_unstretch <- function(residuals, x, expected, margins) {
-    .Call(`_oddpoint_cpp_unstretch`, residuals, x, expected, margins)
+cpp_normal_scores <- function(x, scaling, margins, control) {
+    .Call(`_oddpoint_cpp_normal_scores`, x, scaling, margins, control)
 }
 
 cpp_worst_cells <- function(x, scaling, margins, control) {

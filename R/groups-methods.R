@@ -94,7 +94,9 @@ parts.oddpoint_grouped <- function(fit) {
 #' @export
 views.oddpoint_grouped <- function(fit) {
   own <- views(fit$groups[[judged_groups(fit)[1]]])
-  c(list(data = plot_groups), lapply(own[names(own) != "data"], in_one_group))
+  views <- c(list(data = plot_groups), lapply(own[names(own) != "data"], in_one_group))
+  # The cells of all groups go in one picture.
+  c(own[names(own) == "cells"], views[names(views) != "cells"])
 }
 
 # The rows of each group, among the fitted rows or in `newdata`.

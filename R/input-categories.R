@@ -31,7 +31,7 @@ has_few_levels <- function(column) {
   category <- as_category(column)
   sizes <- tabulate(category, nlevels(category))
   count <- length(sizes)
-  is_repeated <- count <= sum(sizes) / 4 && mean(sizes == 1) <= 0.5
+  is_repeated <- count <= sum(sizes) / 2 && mean(sizes == 1) <= 0.5
   count <= min(sqrt(sum(sizes)), 10) || (is_repeated && count <= max_levels)
 }
 
@@ -39,16 +39,30 @@ has_few_levels <- function(column) {
 kind_of_text <- function(column) {
   cells <- setdiff(clean_text(as.character(utils::head(column))), c("", NA))
   is_dated <- length(cells) > 0 && all(grepl(written_date, cells))
-  if (is_dated) "dates as text; as.Date() would make them count" else "identifier or free text"
+  numbers <- numbers_in_text(column, FALSE)
+  if (is_dated) {
+    "dates as text; as.Date() would make them count"
+  } else if (!is.null(numbers)) {
+    paste0("numbers as text: row ", numbers$row, " is ", quoted(numbers$cell), ". ", numbers$cure)
+  } else if (2 * length(unique(column)) <= length(column)) {
+    paste("more than", max_levels, "levels, or many with a single row")
+  } else {
+    "identifier or free text"
+  }
 }
 
 # Names such as `id`, `patient_ID`, `rowId`, and the `X` or `...1` of saved row numbers.
 identifier_name <- "(^|[^[:alpha:]])(id|Id|ID)$|[a-z]I[dD]$|^(id|ID)[^a-z]|^(X|\\.\\.\\.1)$"
 
-is_numeric_identifier <- function(values, name) {
-  grepl(identifier_name, name, useBytes = TRUE) &&
-    all(values == round(values)) &&
-    if (name == "X") counts_rows(values) else anyDuplicated(values) == 0
+# Digits that were kept as text may name one case in several rows.
+is_numeric_identifier <- function(column, name) {
+  if (!grepl(identifier_name, name, useBytes = TRUE)) {
+    return(FALSE)
+  }
+  values <- as_plain_numbers(column)
+  is_text <- !is.null(attr(column, "strays"))
+  all(values == round(values), na.rm = is_text) &&
+    if (name == "X") counts_rows(values) else is_text || anyDuplicated(values) == 0
 }
 
 # The first column that tells all rows apart and is no measurement, or NULL.
@@ -63,7 +77,7 @@ identifier_of <- function(data) {
       if (is_category(column_kind(column))) {
         anyDuplicated(column) == 0
       } else {
-        is.numeric(column) && is_numeric_identifier(as_plain_numbers(column), names(data)[j])
+        is.numeric(column) && is_numeric_identifier(column, names(data)[j])
       }
     if (is_name) {
       return(column)

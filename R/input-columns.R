@@ -65,11 +65,11 @@ written_missing <- "^(n/?a|n\\.[ad]\\.?|nd|nan|null|none|missing|unknown|[-.?*\u
 # stray words, and for labels of which a minority are numbers, as in "1", "2", "many", "all".
 numeric_share <- 0.6
 
-# Text that is really numbers must not be left out, or fitted as a factor.
-# With `may_be_levels`, a few tidy codes such as "10 mg" pass as categories.
-check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
+# If text is really numbers, a list of the `row` and text of a `cell` that shows why it is text, and
+# the `cure`. With `may_be_levels`, a few tidy codes such as "10 mg" pass as categories.
+numbers_in_text <- function(column, may_be_levels) {
   if (is.ordered(column)) {
-    return(invisible())
+    return(NULL)
   }
   values <- utils::head(unique(as.character(column)), 5000)
   cells <- clean_text(values)
@@ -79,7 +79,7 @@ check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
   is_code <- grepl("^0\\d+$", cells) | (grepl(written_date, cells) & !clean)
   numeric <- (clean | grepl(written_number, cells, perl = TRUE)) & !is_code
   if (!any(numeric) || sum(numeric) < numeric_share * sum(!blank & !missing)) {
-    return(invisible())
+    return(NULL)
   }
   comma <- numeric & grepl("\\d,\\d", cells)
   is_few <- length(values) <= max(12, sqrt(length(column))) && 2 * length(values) <= length(column)
@@ -88,23 +88,32 @@ check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
     any(clean) &&
     all(clean | blank | grepl("^(\\d+[a-z]|[a-z]\\d+)$", cells, ignore.case = TRUE))
   if (is_deliberate || (may_be_levels && is_few && !any(missing | comma))) {
-    return(invisible())
+    return(NULL)
   }
 
   culprit <- c(which(!clean & !blank), which(clean))[1]
-  abort(
-    "Column ",
-    ticked(name),
-    " is text, but it holds numbers: row ",
-    match(values[culprit], as.character(column)),
-    " is ",
-    quoted(cells[culprit]),
-    ".",
-    hint = paste(
-      number_cure(cells[culprit], culprit, missing[culprit], comma[culprit], clean[culprit]),
-      "If it holds labels, convert it with ordered() or remove it."
-    )
+  list(
+    row = match(values[culprit], as.character(column)),
+    cell = cells[culprit],
+    cure = number_cure(cells[culprit], culprit, missing[culprit], comma[culprit], clean[culprit])
   )
+}
+
+# Text that is really numbers must not be left out silently, or fitted as a factor.
+check_not_numbers <- function(column, name, may_be_levels = is.factor(column)) {
+  found <- numbers_in_text(column, may_be_levels)
+  if (!is.null(found)) {
+    abort(
+      "Column ",
+      ticked(name),
+      " is text, but it holds numbers: row ",
+      found$row,
+      " is ",
+      quoted(found$cell),
+      ".",
+      hint = paste(found$cure, "If it holds labels, convert it with ordered() or remove it.")
+    )
+  }
 }
 
 number_cure <- function(cell, position, missing, comma, clean) {

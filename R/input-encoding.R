@@ -1,20 +1,21 @@
 # Between a table of numbers and categories, and the matrix that a detector sees.
 #
-# A `table` is a list of the numeric `values` and a list of `categories`. A
-# detector sees the values, then a column of 0 and 1 for each level. If its recipe
-# has a `compression`, it sees asinh() of the scaled values, with their gaps filled.
+# A detector sees the values, then a column of 0 and 1 for each level.
 
-encode <- function(recipe, table, threads = NULL) {
-  compression <- recipe[["compression"]]
-  if (!is.null(compression)) {
-    donors <- if (anyNA(table$values)) compression$donors
-    x <- run_core(cpp_compress, table$values, compression, donors, threads = threads)
-    empty <- empty_rows(table$values)
-    if (length(empty) > 0) {
-      x[empty, ] <- NA
-    }
-    return(x)
-  }
+# The numeric `values` and a list of `categories`. A screen's table may also have `strays`, and the
+# `variables` from which the columns of `values` come.
+new_table <- function(values, categories, strays = NULL, variables = NULL, departures = NULL) {
+  table <- list(
+    values = values,
+    categories = categories,
+    strays = strays,
+    variables = variables,
+    departures = departures
+  )
+  structure(table, class = "oddpoint_table")
+}
+
+encode <- function(recipe, table) {
   if (length(recipe$levels) == 0) {
     return(table$values)
   }
@@ -47,10 +48,6 @@ is_dummy <- function(recipe, x) seq_len(ncol(x)) > ncol(x) - sum(lengths(recipe$
 
 # A column for each variable: its values, or the numbers of its levels.
 decode <- function(recipe, x) {
-  compression <- recipe[["compression"]]
-  if (!is.null(compression)) {
-    return(undo_scaling(sinh(x), compression))
-  }
   dummy <- is_dummy(recipe, x)
   if (!any(dummy)) {
     return(x)
@@ -72,11 +69,23 @@ as_cells <- function(table) {
   do.call(cbind, c(list(table$values), lapply(table$categories, as.double)), quote = TRUE)
 }
 
+# The reverse of as_cells().
+as_table_of <- function(recipe, cells) {
+  numbers <- seq_len(ncol(cells) - length(recipe$levels))
+  as_factor <- function(levels, j) {
+    structure(as.integer(cells[, j]), levels = levels, class = "factor")
+  }
+  categories <- Map(as_factor, recipe$levels, length(numbers) + seq_along(recipe$levels))
+  new_table(cells[, numbers, drop = FALSE], categories, variables = recipe$columns)
+}
+
 table_rows <- function(table, rows) {
-  list(
-    values = take_rows(table$values, rows),
-    categories = lapply(table$categories, take_rows, rows)
-  )
+  strays <- table$strays[table$strays$row %in% rows, ]
+  if (!is.null(strays)) {
+    strays$row <- match(strays$row, rows)
+  }
+  categories <- lapply(table$categories, take_rows, rows)
+  new_table(take_rows(table$values, rows), categories, strays, table$variables)
 }
 
 # One variable's `numbers` as the factor, dates or durations that the user gave.

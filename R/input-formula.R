@@ -160,7 +160,7 @@ read_formula <- function(formula, data, by = NULL, takes = quantity_kinds) {
   } else {
     note_total_row(formula, data)
   }
-  for (name in intersect(named, names(columns))) {
+  for (name in if (!is_whole) intersect(named, names(columns))) {
     if (!is_label[[name]]) {
       check_quantity(columns[[name]], name)
     } else if (name %in% names(data)) {
@@ -169,7 +169,7 @@ read_formula <- function(formula, data, by = NULL, takes = quantity_kinds) {
   }
   input <- input_from_columns(columns, own_data(data, frame), by, takes)
   input$formula <- formula
-  input$source <- data
+  input$regression <- if (length(formula) == 3) attr(frame, "terms")
   input$recipe$terms <- terms_for(attr(frame, "terms"), match(names(columns), names(frame)))
   input$recipe$variables <- row_variables(input$recipe$terms, data, nrow(frame))
   input

@@ -50,17 +50,13 @@ typical_size <- function(column) stats::median(abs(column[column != 0]), na.rm =
 notable_loss <- 0.1
 
 # Adds `x`, a detector's matrix of the complete rows, and `used`, their row numbers.
-complete_input <- function(input, least, weights = NULL, threads = NULL) {
-  if (!is.null(input[["x"]])) {
-    check_enough_rows(nrow(input$x), least, input$x)
-    return(input)
-  }
-  x <- encode(input$recipe, input, threads)
+complete_input <- function(input, least, weights = NULL) {
+  x <- encode(input$recipe, input)
   input$rows <- nrow(x)
   input$used <- complete_rows(list(x, weights))
   input$x <- take_rows(x, input$used)
   check_enough_rows(nrow(input$x), least, x)
-  if (anyNA(x) && is.null(input$recipe[["compression"]])) {
+  if (anyNA(x)) {
     input$gaps <- costliest_column(x)
     if (nrow(input$x) < (1 - notable_loss) * input$rows) {
       inform(

@@ -54,6 +54,7 @@ doubts_about <- function(columns) {
       "looks like spreadsheet dates"
     ),
     unlist(Map(doubt_about_levels, categories, names(categories)), use.names = FALSE),
+    unlist(Map(doubt_about_strays, plain, names(plain)), use.names = FALSE),
     doubt_about_total(columns)
   )
 }

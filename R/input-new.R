@@ -65,10 +65,16 @@ read_new_table <- function(recipe, newdata) {
     function(found) any(found$departed, na.rm = TRUE),
     c(new_levels, changed_constants(recipe, newdata))
   )
-  structure(
-    list(values = read_new_numbers(recipe, data), categories = categories, departures = departures),
-    class = "oddpoint_table"
-  )
+  strays <- NULL
+  if (isTRUE(recipe$reads_text) && is.data.frame(data)) {
+    found <- stats::na.omit(match(recipe$names, distinct_names(names(data))))
+    is_text <- vapply(.subset(data, found), function(column) is_category(column_kind(column)), NA) &
+      recipe$kinds == "number"
+    data <- as_table(data, "newdata")
+    data[found[is_text]] <- lapply(data[found[is_text]], text_as_numbers)
+    strays <- stray_cells(.subset(data, found))
+  }
+  new_table(read_new_numbers(recipe, data), categories, strays, recipe$columns, departures)
 }
 
 has_departed <- function(table, rows = seq_len(nrow(table$values))) {

@@ -27,16 +27,20 @@ check_size <- function(rows, cols, name) {
 as_table <- function(x, name) {
   size <- dim(x) %||% c(length(x), 1)
   check_size(size[1], prod(size[-1]), name)
+  shell <- shell_of(x)
   if (is_list_of_columns(x)) {
     x <- structure(x, row.names = .set_row_names(NROW(x[[1]])), class = "data.frame")
   }
   if (is.data.frame(x)) {
     # This also copies a data.table, which could later change in place.
     table <- if (identical(class(x), "data.frame")) x else as.data.frame(x)
-    return(if (inherits(x, "tbl_df")) structure(table, was_tibble = TRUE) else table)
+    return(with_shell(table, shell))
   }
   if (isS4(x) && inherits(x, "Matrix")) {
-    x <- with_context(as.matrix(x), paste0("`", name, "` could not be made dense"))
+    return(with_context(
+      as_table(as.matrix(x), name),
+      paste0("`", name, "` could not be made dense")
+    ))
   }
   if (is.null(x) || length(dim(x)) > 2 || inherits(x, "dist") || !is_quantity(column_kind(x))) {
     reject_table(x, name)
@@ -46,7 +50,21 @@ as_table <- function(x, name) {
   if (!is.matrix(x)) {
     x <- matrix(x, dimnames = if (!is.null(names(x))) list(names(x), NULL))
   }
-  if (is.null(times)) x else structure(x, times = times)
+  with_shell(if (is.null(times)) x else structure(x, times = times), shell)
+}
+
+# The attributes and type of the user's object, from which repair_outliers() rebuilds it.
+shell_of <- function(x) {
+  kept <- attributes(x)
+  if (is.data.frame(x)) {
+    kept$row.names <- .row_names_info(x, 0L)
+  }
+  # A pointer does not survive saving, and data.table makes itself a new one.
+  list(attributes = kept[names(kept) != ".internal.selfref"], type = typeof(x))
+}
+
+with_shell <- function(table, shell) {
+  if (identical(shell, shell_of(table))) table else `attr<-`(table, "shell", shell)
 }
 
 is_list_of_columns <- function(x) {
@@ -94,15 +112,15 @@ bind_columns <- function(columns, rows) {
 }
 
 # Why a column cannot be used, or "" if it can. A reader `takes` some kinds of column.
-exclusion <- function(column, name, takes) {
+exclusion <- function(column, name, takes, is_named = FALSE) {
   kind <- column_kind(column)
-  if (is_category(kind)) {
-    check_not_numbers(column, name, may_be_levels = is.factor(column) || kind %in% takes)
+  if (is_category(kind) && !kind %in% takes) {
+    check_not_numbers(column, name)
   }
   if (!kind %in% takes || (is_category(kind) && NCOL(column) != 1)) {
     return(kind)
   }
-  if (is_category(kind) && !has_few_levels(column)) {
+  if (is_category(kind) && !is_named && !has_few_levels(column)) {
     return(kind_of_text(column))
   }
   values <- if (is_category(kind)) as.integer(as_category(column)) else as_plain_numbers(column)
@@ -123,12 +141,14 @@ usable_columns <- function(columns, name, takes, named = character()) {
   if (is_whole) {
     is_flag <- vapply(columns, function(column) is.logical(column) && is.null(dim(column)), NA)
     columns[is_flag] <- lapply(columns[is_flag], function(column) as_category(as.vector(column)))
+    columns[] <- lapply(columns, numbers_if_meant)
   }
-  reasons <- as.character(Map(exclusion, columns, names(columns), list(takes)))
-  for (j in which(is_whole & reasons == "" & !names(columns) %in% named & length(columns) > 1)) {
+  is_named <- names(columns) %in% named
+  reasons <- as.character(Map(exclusion, columns, names(columns), list(takes), is_named))
+  for (j in which(is_whole & reasons == "" & !is_named & length(columns) > 1)) {
     if (
       is.numeric(columns[[j]]) &&
-        isTRUE(is_numeric_identifier(as_plain_numbers(columns[[j]]), names(columns)[j]))
+        isTRUE(is_numeric_identifier(columns[[j]], names(columns)[j]))
     ) {
       reasons[j] <- "identifier"
     }
@@ -154,8 +174,16 @@ usable_columns <- function(columns, name, takes, named = character()) {
     }
   })
   columns <- structure(columns[reasons == ""], constants = if (length(constants) > 0) constants)
+  left_out <- left_out[reasons[reasons != ""] != "constant"]
   notes <- c(
     if (length(left_out) > 0) paste0("Left out ", enumerate(left_out), "."),
+    if (length(constants) > 0) {
+      paste0(
+        "Constant, so any other value in a new row is flagged: ",
+        enumerate(ticked(names(constants))),
+        "."
+      )
+    },
     doubts_about(columns)
   )
   if (length(notes) > 0) {
@@ -187,7 +215,7 @@ read_input <- function(x, name = "x", by = NULL, takes = "number") {
   if (ncol(data) == 0) {
     abort("`", name, "` has no columns.")
   }
-  values <- if (is.null(attr(data, "times"))) data else structure(data, times = NULL)
+  values <- if (is.null(attr(data, "shell"))) data else structure(data, times = NULL, shell = NULL)
   if (!is.null(colnames(data))) {
     names <- distinct_names(colnames(data))
     if (!identical(names, colnames(data))) colnames(values) <- names
@@ -210,18 +238,23 @@ input_from_columns <- function(columns, data, by, takes) {
   is_number <- is_quantity(kinds)
   values <- bind_columns(columns[is_number], NROW(columns[[1]]))
   categories <- lapply(columns[!is_number], as_category)
-  Map(check_level_count, categories, names(categories))
+  if (!"factor" %in% takes) {
+    Map(check_level_count, categories, names(categories))
+  }
   recipe <- list(
     names = names(columns)[is_number],
     width = ncol(values),
     constants = attr(columns, "constants"),
     kinds = kinds[is_number],
+    columns = rep(names(columns)[is_number], vapply(columns[is_number], NCOL, 1L)),
+    reads_text = "factor" %in% takes,
     levels = lapply(categories, levels)
   )
   structure(
     list(
       values = values,
       categories = categories,
+      strays = stray_cells(columns[is_number]),
       data = data,
       by = by,
       takes = takes,

@@ -5,7 +5,7 @@
 # `verdict` is wanted, only the own columns are to be used.
 score_new_rows <- function(fit, newdata, score, threads = NULL, verdict = TRUE, ...) {
   table <- read_new_table(fit$recipe, newdata)
-  values <- table[["encoded"]] %||% encode(fit$recipe, table, threads)
+  values <- encode(fit$recipe, table)
   used <- complete_rows(list(values))
   queries <- take_rows(values, used)
   if (nrow(queries) == 0) {

@@ -20,8 +20,8 @@
 #'
 #' @section Columns:
 #' From a bare data frame, [screen_outliers()] uses numbers, dates and categories.
-#' A category is a factor, a logical, or text with few distinct values, and has at
-#' most 200 levels. Spaces around a label do not count, and a blank is missing.
+#' A category is a factor, a logical, or text whose values repeat, with at
+#' most 200 levels unless a formula names it. Spaces around a label do not count, and a blank is missing.
 #' Identifiers and free text are left out. So are distinct whole numbers under a
 #' name such as `id` or `patient_id`. Printouts name rows by such a column.
 #'
@@ -29,15 +29,16 @@
 #' logical and labelled. They use dates and categories that a formula names. Dates
 #' count in days, and date-times and durations in seconds.
 #'
-#' A message names the columns that were left out, which include constant and
-#' all-missing ones. It also points out a column that only counts the rows or
+#' A message names the columns that were left out, and those that are
+#' constant. It also points out a column that only counts the rows or
 #' looks like spreadsheet dates, and a last row that is the sum of the others.
 #'
 #' The data may come before the formula, as in `data |> parzen(~ a + b)`.
 #'
-#' A text column that is really numbers is an error. Decimal commas, thousands
-#' separators, a unit or a stray "n/a" cause this, and the error names the
-#' column, a cell and the cure.
+#' Decimal commas, thousands separators, a unit or a stray "n/a" make a column of
+#' numbers text. The screen flags the stray cells if they are at most a quarter, and
+#' otherwise leaves the column out. For the other functions it is an error. Either
+#' way, you are told the column, a cell and the cure.
 #'
 #' @section Rows:
 #' The screen scores a row on the cells that it has. Elsewhere, a row with a

@@ -9,16 +9,18 @@ own_types.oddpoint_parzen <- function(fit) c("density", "log_density")
 #' @export
 judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
   score <- function(queries, kept = NULL) {
-    model <- fit
-    if (!is.null(kept)) {
-      model$weights <- (fit$weights %||% 1) * replace(logical(nrow(fit$x)), kept, TRUE)
-      model$balanced <- NULL
-      model$sample <- if (!is.null(fit[["sample"]])) fit$sample[model$weights[fit$sample] > 0]
-    }
+    model <- if (is.null(kept)) fit else without_rows(fit, -kept)
     sums <- parzen_sums(model, queries, threads, distribute)
     list(score = parzen_scores(fit, sums), log_density = sums$log_density)
   }
   score_new_rows(fit, newdata, score, threads, ...)
+}
+
+without_rows <- function(model, rows) {
+  model$weights <- replace(model$weights %||% rep(1, nrow(model$x)), rows, 0)
+  model$balanced <- NULL
+  model$sample <- if (!is.null(model[["sample"]])) model$sample[model$weights[model$sample] > 0]
+  model
 }
 
 #' @export

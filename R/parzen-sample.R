@@ -39,7 +39,7 @@ sampled_sums <- function(model, job, threads, distribute) {
   limits <- model[["limits"]]
   balanced <- model[["balanced"]]
   sizes <- unique(pmin(sample_sizes, length(model$sample)))
-  for (stage in seq_len(model[["stages"]] %||% length(sizes))) {
+  for (stage in seq_along(sizes)) {
     job <- with_sample(job, thin_out(model$sample, sizes[stage]))
     if (stage == 1 && length(sizes) > 1) {
       job$shares <- balanced <- balanced %||%

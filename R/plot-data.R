@@ -2,7 +2,11 @@
 
 # The fit's variables as numbers, with a row for each of its `used` rows.
 variables <- function(fit) {
-  if (is.null(fit[["table"]])) decode(fit$recipe, fit$x) else as_cells(fit$table)
+  if (!is.null(fit[["x"]])) {
+    return(decode(fit$recipe, fit$x))
+  }
+  cells <- as_cells(screen_table(fit))
+  `colnames<-`(cells, fit[["variables"]] %||% colnames(cells))
 }
 
 # Some of them in the user's units, with a value for each input row.
@@ -13,7 +17,6 @@ input_columns <- function(fit, columns, x = variables(fit)) {
 }
 
 plot_data <- function(fit, look) {
-  fit <- if (inherits(fit, "oddpoint_screen")) current_screen(fit) else fit
   x <- variables(fit)
   columns <- pick_columns(fit, x, look$columns)
   values <- input_columns(fit, columns, x)

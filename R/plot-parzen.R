@@ -49,7 +49,7 @@ draw_rug <- function(fit, look) {
 }
 
 has_plain_columns <- function(fit) {
-  length(fit$recipe$levels) == 0 && is.null(fit$recipe[["compression"]])
+  length(fit$recipe$levels) == 0 && is.null(fit[["compression"]])
 }
 
 check_plain_columns <- function(fit, type) {

@@ -3,10 +3,7 @@
 plot_agreement <- function(fit, look) {
   count <- min(max(sum(is_flagged(fit), na.rm = TRUE) + 3, 8), 15, sum(!is.na(fit$score)))
   rows <- rev(order(fit$score, decreasing = TRUE)[seq_len(count)])
-  relative <- do.call(
-    cbind,
-    lapply(member_log_p(fit, rows), function(log_p) pmin(log_p / log(default_alpha), 100))
-  )
+  relative <- do.call(cbind, lapply(fit$evidence, function(score) pmin(score[rows], 100)))
   methods <- seq_len(ncol(relative))
   labels <- strtrim(row_titles(fit$data, rows), 24)
   margins <- graphics::par("mai")
@@ -21,9 +18,9 @@ plot_agreement <- function(fit, look) {
     look,
     c(x, 0, asinh(1.2)),
     c(0.5, count + 0.5),
-    xlab = "Each method's p-value",
+    xlab = "Each member's p-value, over its weight",
     ylab = "",
-    main = "Where the methods agree",
+    main = "Where the members agree",
     xaxt = "n",
     yaxt = "n"
   )

@@ -20,7 +20,9 @@
 #'   * `"bandwidth"`: a narrow, the fitted and a wide Parzen bandwidth, in one or
 #'     two columns.
 #' * [screen_outliers()]:
-#'   * `"agreement"`: each method's verdict on the worst rows.
+#'   * `"cells"`: the worst rows by the columns, with each odd cell marked as too
+#'     high or too low.
+#'   * `"agreement"`: each member's verdict on the worst rows.
 #'   * `"data"`: as above.
 #' * A fit by group: see [oddpoint_groups].
 #' * Any fit:

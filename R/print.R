@@ -20,7 +20,7 @@ column_facts <- function(fit, x = fit$x[0, !is_dummy(fit$recipe, fit$x), drop = 
     Categories = if (length(categories) > 0) {
       column_list(matrix(0, 0, length(categories), dimnames = list(NULL, categories)))
     },
-    Scale = if (!is.null(fit$recipe[["compression"]])) "asinh() of the robustly scaled columns"
+    Scale = if (!is.null(fit[["compression"]])) "asinh() of the robustly scaled columns"
   )
 }
 
@@ -127,7 +127,7 @@ summary.oddpoint <- function(object, ...) {
   rows <- utils::head(worst_first(object), 10)
   reasons <- outlier_reasons(object, rows)
   worst <- data.frame(row = rows, score = object$score[rows])
-  labels <- sub("^\\d+ \\((.*)\\)$", "\\1", row_titles(object$data, rows))
+  labels <- row_names_of(object$data, rows)
   if (any(labels != rows)) {
     worst$name <- labels
   }

@@ -38,7 +38,8 @@
 #' anova(update(full, . ~ . - Acid.Conc.), full)
 #' @export
 as_lm <- function(fit) {
-  if (!inherits(open_fit(fit), "oddpoint_ransac")) {
+  fit <- open_fit(fit)
+  if (!inherits(fit, "oddpoint_ransac")) {
     abort("`fit` must be a fit from ransac(), not ", describe(fit), ".")
   }
   inliers <- which(is_inlier(fit))
@@ -113,20 +114,13 @@ regression_frame <- function(fit) {
     table <- take_rows(xy_table(fit), fit$used)
     return(stats::model.frame(stats::formula(fit), table, na.action = NULL))
   }
-  frame <- fit[["frame"]] %||% rebuilt_frame(fit)
+  frame <- fit$frame
   frame[[1]] <- fit$response
   frame[-fit$recipe$in_frame] <- list(double(nrow(frame)))
   for (name in names(Filter(Negate(is.logical), frame[names(fit$recipe$levels)]))) {
     frame[[name]] <- with_levels(frame[[name]], fit$recipe$levels[[name]])
   }
   structure(frame, terms = fit$terms)
-}
-
-# Format 1 keeps no frame. Its `data` is the frame itself if no data frame was given.
-rebuilt_frame <- function(fit) {
-  names <- names(attr(fit$terms, "dataClasses"))
-  is_frame <- all(names %in% names(fit$data))
-  take_rows(if (is_frame) fit$data[names] else model_frame(fit$terms, fit$data), fit$used)
 }
 
 # The response and the predictors of an `x, y` fit, for every input row.

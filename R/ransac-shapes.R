@@ -71,7 +71,7 @@ ransac_shapes.default <- function(
   settings <- ransac_settings(threshold, NULL, max_trials, NULL, probability, noise = "normal")
   input <- read_input(x)
   check_coordinates(input, shape)
-  input <- complete_input(input, least = 2, threads = threads)
+  input <- complete_input(input, least = 2)
 
   found <- find_shapes(input$x, shape, max_shapes, settings, threads)
   model <- list(

@@ -14,15 +14,16 @@
 #' expected value is the one that would put the row on the fit. For a
 #' [ransac_custom()] model, the only reason known is the residual.
 #'
-#' For [screen_outliers()], a cell that is wrong by itself comes first, and the
-#' other cells are judged without it. A category is the reason if another level
-#' would make the row ordinary. If either of two cells could be at fault, both
-#' are listed.
+#' For [screen_outliers()], the reasons are the fewest cells that must be emptied to
+#' make the row ordinary. If two cells contradict each other, emptying either will do,
+#' and the likelier culprit is named; check both. A label is named only if another level
+#' would suit the row. If no few cells explain it, the column is `"(whole row)"`.
 #'
 #' @param fit A fit from this package.
 #' @param rows A vector of row numbers, or `NULL` for the flagged rows.
 #' @param least A number from 0 to 1. A column is listed if it contributes at
 #'   least this much of what the row's first reason does. 0 lists every column.
+#'   A screen always lists all the cells that cause the flag.
 #' @param newdata A data frame or matrix of new rows to explain, or `NULL` for
 #'   the fitted rows.
 #' @return A data frame of `row`, `column`, `contribution`, `value` and
@@ -30,6 +31,8 @@
 #'   contribution first. A row's contributions over all columns add up to 1.
 #'   `value` and `expected` are in your units. They are numeric if the fit uses
 #'   only numbers, and character if it also uses categories, dates or durations.
+#'   If the rows have names or an identifier, a last column `name` holds them.
+#' @seealso [repair_outliers()]
 #' @examples
 #' outlier_reasons(parzen(state.x77))
 #' outlier_reasons(abod(mtcars), rows = 31)
@@ -41,25 +44,9 @@
 #' @export
 outlier_reasons <- function(fit, rows = NULL, least = 1 / 3, newdata = NULL) {
   fit <- open_fit(fit)
-  least <- check_number(least, "least", 0, 1)
-  if (is.null(newdata)) {
-    rows <- if (is.null(rows)) worst_first(fit) else check_scored_rows(rows, fit$score)
-  } else {
-    judged <- result_columns(fit, newdata)
-    ranked <- order(judged$p_value, -judged$score)
-    rows <- if (is.null(rows)) {
-      ranked[judged$outlier[ranked] %in% TRUE]
-    } else {
-      check_scored_rows(rows, judged$score)
-    }
-  }
-  nothing <- matrix(0, 0, 1)
-  found <- if (length(rows) > 0) {
-    reasons(fit, unique(rows), least, newdata)
-  } else {
-    reason_table(fit, list(blame = nothing, value = nothing, expected = nothing), rows, least)
-  }
+  found <- find_reasons(fit, rows, check_number(least, "least", 0, 1), newdata)
   is_plain <- all(fit$recipe$kinds == "number") &&
+    all(is.na(found$value_text)) &&
     length(fit$recipe$levels) == 0 &&
     !any(vapply(fit$recipe$constants, is.character, NA))
   if (!is_plain) {
@@ -74,7 +61,23 @@ outlier_reasons <- function(fit, rows = NULL, least = 1 / 3, newdata = NULL) {
       found$expected_text
     ))
   }
-  found[1:5]
+  found <- found[1:5]
+  found$name <- row_names_of(
+    if (is.null(newdata)) fit$data else as_table(newdata, "newdata"),
+    found$row
+  )
+  found
+}
+
+# A reason_table() for these `rows`, or for the flagged ones.
+find_reasons <- function(fit, rows, least, newdata) {
+  judged <- ranked_rows(fit, newdata)
+  rows <- if (is.null(rows)) judged$worst else check_scored_rows(rows, judged$score)
+  if (length(rows) > 0) {
+    return(reasons(fit, unique(rows), least, newdata))
+  }
+  nothing <- matrix(0, 0, 1)
+  reason_table(fit, list(blame = nothing, value = nothing, expected = nothing), rows, least)
 }
 
 number_text <- function(numbers, digits) {
@@ -147,6 +150,8 @@ reason_table <- function(fit, cells, rows, least) {
     }
     found[[paste0(part, "_text")]] <- text
   }
+  stray <- match(paste(cells$strays$row, cells$strays$column), paste(listed[, 1], listed[, 2]))
+  found$value_text[stray] <- as.character(cells$strays$text)
   list2DF(found)
 }
 
@@ -170,5 +175,16 @@ with_departures <- function(cells, table, rows) {
     cells$levels[[name]] <- levels(found$value)
     cells$blame[which(found$departed[rows]), match(name, colnames(cells$blame))] <- 1
   }
+  cells
+}
+
+whole_row <- "(whole row)"
+
+# A row with no cell to blame says so.
+with_whole_rows <- function(cells) {
+  is_whole <- rowSums(cells$blame, na.rm = TRUE) == 0
+  cells$blame <- cbind(cells$blame, ifelse(is_whole, 1, NA))
+  colnames(cells$blame)[ncol(cells$blame)] <- whole_row
+  cells[c("value", "expected")] <- lapply(cells[c("value", "expected")], cbind, NA)
   cells
 }

@@ -8,6 +8,7 @@
 #' | `as.data.frame(fit)` | One row per input row, in input order |
 #' | `outlier_rows(fit)` | The flagged rows of your data, worst first |
 #' | [outlier_reasons()] | The odd cells of each flagged row, and what was expected |
+#' | [repair_outliers()] | Your data, with those cells emptied or set to what was expected |
 #' | [predict()][predict.oddpoint] | Scores and flags for new rows |
 #' | `labels(fit)` | Each row's name, time, or number and identifier, as text |
 #' | [set_cutoff()] | The same fit with another cutoff |
@@ -19,6 +20,7 @@
 #' releases will open it.
 #'
 #' @param x,fit,object A fit from this package.
+#' @param newdata A data frame or matrix of new rows to look through, or `NULL` for the fitted rows.
 #' @param row.names A character vector, or `NULL` for the data's own row names.
 #' @param optional A logical, which is ignored.
 #' @param ... Ignored by `as.data.frame()`, `labels()` and `print()`; otherwise must be empty.
@@ -92,7 +94,7 @@ user_rows <- function(fit, rows = NULL) {
   if (!is.null(rows) && is.null(own_row_names(fit$data))) {
     rownames(table) <- rows
   }
-  y <- fit[["outcome"]] %||% fit[["y"]]
+  y <- fit[["outcome"]]
   if (is.null(y)) table else add_columns(table, list(y = take_rows(y, rows)))
 }
 
@@ -113,10 +115,22 @@ add_columns <- function(table, columns) {
 
 #' @rdname oddpoint_results
 #' @export
-outlier_rows <- function(fit) {
+outlier_rows <- function(fit, newdata = NULL) {
   fit <- open_fit(fit)
-  rows <- worst_first(fit)
-  add_columns(user_rows(fit, rows), list(row = rows, score = fit$score[rows]))
+  judged <- ranked_rows(fit, newdata)
+  rows <- judged$worst
+  source <- if (is.null(newdata)) fit else list(data = as_table(newdata, "newdata"))
+  add_columns(user_rows(source, rows), list(row = rows, score = judged$score[rows]))
+}
+
+# A list of the `score` of each fitted or new row, and the flagged rows, the `worst` first.
+ranked_rows <- function(fit, newdata) {
+  if (is.null(newdata)) {
+    return(list(score = fit$score, worst = worst_first(fit)))
+  }
+  judged <- result_columns(fit, newdata)
+  ranked <- order(judged$p_value, -judged$score)
+  list(score = judged$score, worst = ranked[judged$outlier[ranked] %in% TRUE])
 }
 
 #' Score rows with a fit

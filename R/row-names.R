@@ -7,20 +7,30 @@ own_row_names <- function(data) {
 
 row_labels <- function(data, rows) own_row_names(data)[rows] %||% as.character(rows)
 
-# Rows as a reader knows them: by name, by time, or by number and `identifier`.
-row_titles <- function(data, rows, identifier = identifier_of(data)) {
+# What the user calls these rows: their times, names or identifiers. NULL if they only have numbers.
+row_names_of <- function(data, rows) {
   if (!is.null(attr(data, "times"))) {
     return(time_labels(attr(data, "times"), rows))
   }
+  identifier <- identifier_of(data)
   if (is.null(identifier)) {
-    return(row_labels(data, rows))
-  }
-  shown <- if (is.numeric(identifier)) {
+    names <- own_row_names(data)
+    if (!identical(names, as.character(seq_along(names)))) names[rows]
+  } else if (is.numeric(identifier)) {
     format(identifier[rows], scientific = FALSE, trim = TRUE)
   } else {
     clean_text(as.character(identifier[rows]))
   }
-  ifelse(shown == rows, shown, paste0(rows, " (", strtrim(shown, 30), ")"))
+}
+
+# Rows as a reader knows them. An identifier follows the row's number.
+row_titles <- function(data, rows) {
+  shown <- row_names_of(data, rows) %||% as.character(rows)
+  if (is.null(identifier_of(data))) {
+    shown
+  } else {
+    ifelse(shown == rows, shown, paste0(rows, " (", strtrim(shown, 30), ")"))
+  }
 }
 
 # `times` is the start, end and frequency of a time series.

@@ -1,84 +1,88 @@
-# The screen's check of combinations of levels. A pair of levels is odd if far
-# fewer rows have it than the two levels' own sizes lead one to expect.
+# The member `combinations`: does a row pair two levels that hardly ever go together?
+#
+# A pair is odd if far fewer rows have it than the two levels' own sizes lead one to expect. The
+# model lists the pairs of categories that have such a cell, each with its table of `counts`.
 
-# A list of the `pairs` of categories, each with its table of `counts`, and the
-# `tail` of the rows' rarity.
+# In real tables, a pair that is a few times rarer than expected is common. So the chance of one
+# is taken to fall no faster than this power of its rarity.
+rarity_power <- 3
+
+combinations_member <- list(
+  question = "row",
+  fit = function(table, basis) {
+    if (length(table$categories) > (ncol(table$values) > 0)) fit_combinations(table$categories)
+  },
+  judge = function(model, table, basis, ...) {
+    has_level <- Reduce(`|`, lapply(table$categories, Negate(is.na)))
+    replace(-rarest_pair(model$pairs, table$categories) / model$inflation, !has_level, NA)
+  },
+  cells = function(model, table, basis) combination_cells(model, table)
+)
+
 fit_combinations <- function(categories) {
-  ends <- which(upper.tri(diag(length(categories))), arr.ind = TRUE)
+  rows <- length(categories[[1]])
+  sizes <- lapply(categories, function(category) tabulate(category, nlevels(category)))
+  # Two levels must be expected in a handful of rows before it can be odd to find them in one.
+  largest <- vapply(sizes, max, 1)
+  ends <- which(
+    upper.tri(diag(length(sizes))) & largest %o% largest >= least_level_rows * rows,
+    TRUE
+  )
+  codes <- lapply(categories, as.integer)
   pairs <- Map(
     function(first, second) {
-      shape <- c(nlevels(categories[[first]]), nlevels(categories[[second]]))
-      cells <- unclass(categories[[first]]) + shape[1] * (unclass(categories[[second]]) - 1L)
+      shape <- lengths(sizes)[c(first, second)]
+      cells <- codes[[first]] + shape[1] * (codes[[second]] - 1L)
       counts <- matrix(tabulate(cells, prod(shape)), shape[1])
-      list(first = first, second = second, counts = counts, rarity = rarity(counts))
+      if (max(rarity(counts)) > -log(trimmed_share)) list(ends = c(first, second), counts = counts)
     },
     ends[, 1],
     ends[, 2]
   )
-  rarest <- rarest_pair(pairs, categories)
-  list(
-    pairs = pairs,
-    tail = if (!all(is.na(rarest))) trimmed_tail(rarest, least_scale),
-    rarest = rarest
-  )
+  pairs <- Filter(length, pairs)
+  list(pairs = pairs, sizes = sizes, inflation = table_inflation(rarest_pair(pairs, categories)))
 }
 
-# The log of the expected count over the observed one, for a row in each cell. Where
-# chance could well have left the cell so empty, the cap keeps the p-value as high.
+# The negative log chance of a row in each cell. It is small where chance alone could well have
+# left the cell so empty.
 rarity <- function(counts) {
-  expected <- outer(rowSums(counts), colSums(counts)) / max(sum(counts), 1)
+  expected <- rowSums(counts) %o% colSums(counts) / max(sum(counts), 1)
   counts <- pmax(counts, 1)
-  pmin(
-    log(pmax(expected, 1) / counts),
-    -least_scale * stats::ppois(counts - 1, expected, log.p = TRUE)
+  evidence <- rarity_power * log(pmax(expected / counts, 1))
+  rare <- which(evidence > 1)
+  replace(
+    evidence,
+    rare,
+    pmin(evidence[rare], -stats::ppois(counts[rare] - 1, expected[rare], log.p = TRUE))
   )
 }
 
 pair_rarity <- function(pair, categories) {
-  known <- function(category, count) replace(unclass(category), unclass(category) > count, NA)
-  shape <- dim(pair$counts)
-  pair$rarity[
-    known(categories[[pair$first]], shape[1]) +
-      shape[1] * (known(categories[[pair$second]], shape[2]) - 1L)
-  ]
+  rarity(pair$counts)[do.call(cbind, lapply(categories[pair$ends], as.integer))]
 }
 
 rarest_pair <- function(pairs, categories) {
-  rarest <- rep(NA_real_, length(categories[[1]]))
-  for (pair in pairs) {
-    rarest <- pmax(rarest, pair_rarity(pair, categories), na.rm = TRUE)
-  }
-  rarest
+  rarer <- function(rarest, pair) pmax(rarest, pair_rarity(pair, categories), na.rm = TRUE)
+  Reduce(rarer, pairs, double(length(categories[[1]])))
 }
 
-# A row with a single level has no combination, and so no odd one.
-combination_log_p <- function(fit, categories, rarest) {
-  log_p <- if (is.null(fit$tail)) rarest else tail_log_p(fit$tail, rarest)
-  alone <- which(is.na(log_p))
-  has_level <- Reduce(`|`, lapply(categories, function(category) !is.na(category[alone])))
-  replace(log_p, alone[has_level], 0)
-}
-
-# A matrix of the evidence against each category, in the pairs that it is part of.
-combination_blame <- function(fit, categories) {
-  blame <- matrix(0, length(categories[[1]]), length(categories))
-  for (pair in if (!is.null(fit$tail)) fit$pairs) {
-    evidence <- -curve_log_p(fit$tail, pair_rarity(pair, categories))
-    evidence[is.na(evidence) | evidence < -log(blamed_alpha)] <- 0
-    ends <- c(pair$first, pair$second)
-    blame[, ends] <- blame[, ends] + evidence
+# Each label is blamed for the pairs that it is part of. Its expected level is the likeliest given
+# the row's other labels, by naive Bayes.
+combination_cells <- function(model, table) {
+  categories <- table$categories
+  rows <- nrow(table$values)
+  blame <- matrix(0, rows, length(categories))
+  log_chances <- lapply(model$sizes, function(sizes) matrix(log(sizes), rows, length(sizes), TRUE))
+  for (pair in model$pairs) {
+    blame[, pair$ends] <- blame[, pair$ends] + pmax(pair_rarity(pair, categories), 0, na.rm = TRUE)
+    for (side in 1:2) {
+      counts <- (if (side == 1) pair$counts else t(pair$counts)) + 0.5
+      gain <- t(log(counts / rowSums(counts)))[categories[[pair$ends[3 - side]]], , drop = FALSE]
+      own <- pair$ends[side]
+      log_chances[[own]] <- log_chances[[own]] + replace(gain, is.na(gain), 0)
+    }
   }
-  blame
-}
-
-# The likeliest level of category `j` for each row given its other levels, by naive Bayes.
-likeliest_levels <- function(fit, categories, j, sizes) {
-  log_chance <- matrix(log(sizes), length(categories[[j]]), length(sizes), byrow = TRUE)
-  for (pair in Filter(function(pair) j %in% c(pair$first, pair$second), fit$pairs)) {
-    counts <- (if (pair$first == j) pair$counts else t(pair$counts)) + 0.5
-    other <- match(as.integer(categories[[pair$first + pair$second - j]]), seq_len(ncol(counts)))
-    gain <- t(log(counts / rowSums(counts)))[other, , drop = FALSE]
-    log_chance <- log_chance + replace(gain, is.na(gain), 0)
-  }
-  max.col(log_chance, "first")
+  expected <- matrix(vapply(log_chances, max.col, integer(rows), "first"), rows)
+  numbers <- array(NA_real_, dim(table$values))
+  list(blame = cbind(numbers, blame / model$inflation), expected = cbind(numbers, expected))
 }

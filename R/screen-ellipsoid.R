@@ -1,4 +1,4 @@
-# The screen's consensus ellipsoid: the mean and covariance of the tightest
+# The minimum covariance determinant (MCD) ellipsoid: the mean and covariance of the tightest
 # `trusted_share` of the rows (Rousseeuw and Van Driessen, 1999). Given a category,
 # each level has its own centre.
 #
@@ -11,9 +11,6 @@ least_rows_per_column <- 5
 
 # Each step costs d^2 a row, which is seconds at this many columns.
 max_ellipsoid_cols <- 500
-
-# More rows than this hardly move the ellipsoid.
-ellipsoid_sample_size <- function(d) max(2000, 10 * d)
 
 # Concentration steps end when the volume changes by less than this share for every
 # four columns. With gaps they are also EM steps, and an exact relation can need this many.
@@ -30,20 +27,19 @@ refit_alpha <- 0.025
 # A level's typical distance is drawn towards the common one by this many rows.
 prior_level_rows <- 10
 
-# Density is judged on stretches with this share of the rows. Chance seldom makes
-# one of them `valley_depth` times thinner than its neighbours.
-valley_share <- 0.02
+# Chance seldom makes a stretch of the rows this many times thinner than its neighbours.
 valley_depth <- 4
 
-# Where the rows form several clusters, all but this share of those rows are trusted.
-cluster_edge <- 0.1
+# Where the rows form clusters or levels, a group that lies apart is no exception. Then this share
+# of them is trusted.
+mixed_trusted_share <- 0.9
 
 # Why no ellipsoid can be fitted, or NULL.
 ellipsoid_obstacle <- function(rows, cols) {
   if (cols > max_ellipsoid_cols) {
     paste("It takes at most", max_ellipsoid_cols, "columns.")
-  } else if (rows < least_rows_per_column * (cols + 1)) {
-    paste0("It needs ", big_number(least_rows_per_column * (cols + 1)), " rows.")
+  } else if (rows < least_rows_per_column * cols) {
+    paste0("It needs ", big_number(least_rows_per_column * cols), " rows.")
   }
 }
 
@@ -53,26 +49,21 @@ round_ellipsoid <- function(centres, log_shares = 0) {
 
 # `z` is scaled, and `levels` numbers each row's level from 1. It starts from the
 # half of the rows nearest the medians, then refits the nearest rows until it settles.
-fit_ellipsoid <- function(
-  z,
-  ridge,
-  levels = rep(1L, nrow(z)),
-  sizes = tabulate(levels),
-  trusted = trusted_share
-) {
-  medians <- vapply(
-    seq_len(ncol(z)),
-    function(j) level_medians(z[, j], levels, length(sizes)),
-    double(length(sizes))
-  )
-  medians <- t(matrix(replace(medians, is.na(medians), 0), length(sizes)))
-  ellipsoid <- round_ellipsoid(medians, log(sizes / sum(sizes)))
+fit_ellipsoid <- function(z, ridge, levels = rep(1L, nrow(z)), trusted = trusted_share) {
+  sizes <- tabulate(levels)
+  medians <- lapply(split(seq_along(levels), levels), function(rows) {
+    run_core(cpp_summarise_columns, z[rows, , drop = FALSE], anyNA(z), threads = 1)$centre
+  })
+  ellipsoid <- round_ellipsoid(matrix(unlist(medians), ncol(z)), log(sizes / sum(sizes)))
   inside <- NULL
   settled <- if (anyNA(z)) settled_volume else settled_volume * max(ncol(z) / 4, 1)
   measure <- function() {
-    shares <- own_shares(inside, nrow(z))
+    shares <- own_shares(inside, seq_len(nrow(z)))
     distance <- place_rows(ellipsoid, z, "distance", levels, shares = shares, threads = 1)$distance
-    ellipsoid$typical <<- typical_distances(distance, levels, length(sizes))
+    if (!is.null(inside)) {
+      distance <- distance * level_error(ellipsoid, levels, shares > 0)
+    }
+    ellipsoid$typical <<- typical_distances(distance, levels)
     distance / ellipsoid$typical[levels]
   }
   for (share in c(0.5, rep(trusted_share, max_concentration_steps))) {
@@ -86,7 +77,7 @@ fit_ellipsoid <- function(
   }
   inside <- tightest
   fellows <- if (length(sizes) == 1) fellow_clusters(ellipsoid, z, inside)
-  trusted <- max(trusted, length(fellows) / nrow(z) - cluster_edge)
+  trusted <- max(trusted, length(fellows) / nrow(z) - (1 - mixed_trusted_share))
   distance <- measure()
   ordinary <- upper_log_p(distance, fit_distances(distance, trusted)) > log(refit_alpha)
   inside <- Reduce(union, list(inside, which(ordinary), fellows))
@@ -95,9 +86,17 @@ fit_ellipsoid <- function(
   c(ellipsoid, list(margin = margin, inside = inside, trusted = trusted))
 }
 
-# The rows `inside` shaped the ellipsoid, so each is measured as if it had not.
-own_shares <- function(inside, rows) {
-  if (!is.null(inside)) replace(double(rows), inside, 1 / length(inside))
+# The rows `inside` shaped the ellipsoid, so each is measured as if it had not. `own` has the
+# numbers of the rows to be measured.
+own_shares <- function(inside, own) if (!is.null(inside)) (own %in% inside) / length(inside)
+
+# A small level's centre leans towards its own rows, and misses any others. This factor evens that out.
+level_error <- function(ellipsoid, levels, is_inside) {
+  if (length(ellipsoid$sizes) == 1) {
+    return(1)
+  }
+  sizes <- pmax(ellipsoid$sizes, 2)[levels]
+  sqrt(sizes / (sizes + 1 - 2 * is_inside))
 }
 
 # A list of the `wanted` parts of a Placement; see src/core/screen/ellipsoid.h.
@@ -141,7 +140,7 @@ refit_ellipsoid <- function(ellipsoid, z, inside, levels, ridge) {
     0
   }
   z <- fill_in(ellipsoid, z, levels)
-  sizes <- tabulate(levels, ncol(ellipsoid$centres))
+  ellipsoid$sizes <- sizes <- tabulate(levels, ncol(ellipsoid$centres))
   ellipsoid$centres[, sizes > 0] <- t(rowsum(z, levels) / sizes[sizes > 0])
   offsets <- t(z) - ellipsoid$centres[, levels]
   covariance <- (tcrossprod(offsets) + unseen) / max(nrow(z) - sum(sizes > 0), 1)
@@ -153,30 +152,23 @@ refit_ellipsoid <- function(ellipsoid, z, inside, levels, ridge) {
   ellipsoid
 }
 
-level_medians <- function(values, levels, count) {
-  if (count == 1) {
-    values <- values[!is.na(values)]
-    return(if (length(values) > 0) cpp_quantiles(values, 0.5) else NA_real_)
-  }
-  sorted <- order(levels, values, na.last = NA)
-  sizes <- tabulate(levels[sorted], count)
-  middle <- replace(cumsum(sizes) - (sizes - 1) / 2, sizes == 0, NA)
-  (values[sorted[floor(middle)]] + values[sorted[ceiling(middle)]]) / 2
-}
-
 # Some levels scatter more widely than others. This gives their ratios.
-typical_distances <- function(distance, levels, count) {
-  if (count == 1) {
+typical_distances <- function(distance, levels) {
+  sizes <- tabulate(levels)
+  if (length(sizes) == 1) {
     return(1)
   }
-  own <- pmax(level_medians(distance, levels, count), least_deviation, na.rm = TRUE)
+  own <- pmax(
+    vapply(split(distance, levels), cpp_quantiles, 1, 0.5, USE.NAMES = FALSE),
+    least_deviation
+  )
   common <- max(cpp_quantiles(distance, 0.5), least_deviation)
-  sizes <- tabulate(levels, count)
-  (own / common)^(sizes / (sizes + prior_level_rows))
+  (own / common)^((sizes - 1) / (sizes + prior_level_rows))
 }
 
-distance_log_p <- function(ellipsoid, distance, levels = 1L) {
-  upper_log_p(distance / ellipsoid$typical[levels], ellipsoid$margin)
+distance_log_p <- function(ellipsoid, distance, levels = 1L, is_inside = FALSE) {
+  distance <- distance * level_error(ellipsoid, levels, is_inside) / ellipsoid$typical[levels]
+  upper_log_p(distance, ellipsoid$margin)
 }
 
 # If the rows `inside` are themselves several clusters, one more nearby is no
@@ -192,6 +184,6 @@ fellow_clusters <- function(ellipsoid, z, inside) {
 
 # Whether some stretch of the values is far thinner than one on each side of it.
 has_valley <- function(sorted) {
-  widths <- diff(sorted, lag = max(least_tail_rows, floor(valley_share * length(sorted))))
+  widths <- diff(sorted, lag = max(least_tail_rows, floor(sqrt(length(sorted)))))
   any(widths > valley_depth * pmax(cummin(widths), rev(cummin(rev(widths)))))
 }

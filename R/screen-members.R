@@ -1,72 +1,91 @@
-# The p-values of the screen's members, and how they are combined.
+# The screen's members, and the one function that judges a table.
+#
+# A member is a list of its `question`, its `share` in that if it is not 1, and three functions:
+#
+# * `fit(table, basis)` gives its model. It gives a sentence instead if it cannot run, and NULL if
+#   the table has nothing for it to look at.
+# * `judge(model, table, basis, ...)` gives each row's log p-value, or NA where it has no say.
+# * `cells(model, table, basis)` is optional. It gives a list of two matrices with a column for
+#   some of the variables: the `blame` on each cell, and its `expected` value.
+#
+# A `table` is a list of numeric `values`, `categories` and `strays`. While it is judged it also has
+# `own`: each row's place in the sample that the models were learnt from, or NA for another row.
 
-fit_log_p <- function(fits, scores = lapply(fits, `[[`, "score")) Map(log_p_value, fits, scores)
-
-# Each member's log p-values for the fitted `rows`, or for all.
-member_log_p <- function(screen, rows = NULL) {
-  scores <- lapply(screen$fits, function(member) take_rows(member$score, rows))
-  log_p <- c(fit_log_p(screen$fits, scores), lapply(screen[["checks"]], take_rows, rows))
-  within_kinds(log_p, screen[["model"]], table_rows(screen[["table"]], rows))
-}
-
-# Allows for the rows that are a kind of their own: a level apart, or a column's minority.
-within_kinds <- function(log_p, model, table) {
-  with_minorities(without_levels_apart(log_p, model, table), model$minorities, table$values)
-}
-
-# The members that see only numbers have no say on a row in a level apart.
-without_levels_apart <- function(log_p, model, table) {
-  rows <- unlist(rows_apart(model, table), use.names = FALSE)
-  if (length(rows) > 0) {
-    silent <- setdiff(names(log_p), c("categories", "combinations", "ransac"))
-    log_p[silent] <- lapply(log_p[silent], replace, rows, NA)
-  }
-  log_p
-}
-
-# The core ranks rows best, so it weighs twice as much as all other members together.
-combined_log_p <- function(log_p) {
-  harmonic_mean(log_p, ifelse(names(log_p) == "core", 2 * max(length(log_p) - 1, 1), 1))
-}
-
-# A detector shows its own score, and a check its p-value on the screen's scale.
-member_columns <- function(screen, scores, log_p) {
-  checks <- lapply(log_p[setdiff(names(log_p), names(scores))], `/`, log(default_alpha))
-  flags <- c(Map(is_flagged, screen$fits, scores), lapply(checks, `>`, 1))
-  has_say <- lapply(log_p[names(flags)], Negate(is.na))
-  votes <- Reduce(`+`, Map(`&`, flags, has_say), 0L)
-  c(scores, checks, list(votes = replace(votes, !Reduce(`|`, has_say), NA)))
-}
-
-# A list of the detectors' `scores` and all members' `log_p`, for new rows.
-judge_members <- function(screen, newdata, table, threads = NULL, ...) {
-  complete_rows(list(table$values))
-  numbers <- structure(list(values = table$values), class = "oddpoint_table")
-  densities <- screen$fits[names(screen$fits) != "ransac"]
-  if (length(densities) > 0) {
-    numbers$encoded <- encode(densities[[1]]$recipe, table, threads)
-  }
-  scores <- lapply(densities, function(member) judge(member, numbers, threads = threads, ...)$score)
-  if (!is.null(screen$fits$ransac)) {
-    scores$ransac <- judge(
-      screen$fits$ransac,
-      without_new_levels(screen$fits$ransac, newdata)
-    )$score
-  }
-  checks <- c(
-    corrected(screen$model, number_checks(screen$model, table$values, threads = threads)),
-    category_checks(screen$model, table, within_log_p(screen$model, table, threads = threads))
-  )
+# They come in order of how much they know of a cell, so the last is the first source of its
+# expected value.
+screen_members <- function() {
   list(
-    scores = scores,
-    log_p = within_kinds(c(fit_log_p(screen$fits, scores), checks), screen$model, table)
+    values = values_member,
+    ellipsoid = ellipsoid_member,
+    parzen = parzen_member,
+    relations = relations_member,
+    combinations = combinations_member,
+    categories = categories_member,
+    ransac = ransac_member
   )
 }
 
-# A regression refuses a new level, which the screen flags instead.
-without_new_levels <- function(regression, newdata) {
-  for (name in intersect(names(regression$recipe$levels), names(newdata))) {
-    is.na(newdata[[name]]) <- !newdata[[name]] %in% regression$recipe$levels[[name]]
-  }
-  newdata
+# Each question keeps its weight, however many members ask it. The density ranks rows best, so its
+# question has the most. The members often agree, so the weights may add up to a little over 1.
+question_weights <- c(column = 1, row = 1, alone = 3) / 4
+
+# A list of the `members`' models, and the reasons why others were `left_out`.
+fit_members <- function(table, basis) {
+  models <- lapply(screen_members(), function(member) {
+    tryCatch(member$fit(table, basis), oddpoint_error = conditionMessage)
+  })
+  list(members = Filter(is.list, models), left_out = unlist(Filter(is.character, models)))
+}
+
+# Each member's log p-values, before the kinds of row are allowed for.
+ask_members <- function(screen, table, ...) {
+  table <- as_judged(screen, table)
+  models <- member_models(screen)
+  Map(
+    function(member, model) member$judge(model, table, screen$basis, ...),
+    screen_members()[names(models)],
+    models
+  )
+}
+
+# Two members are fits in their own right, which users find in `$fits`.
+member_models <- function(screen) {
+  models <- c(screen$fits, screen$members)
+  models[intersect(names(screen_members()), names(models))]
+}
+
+# A level that the fit has not seen is a gap to the members. The screen flags it by itself.
+as_judged <- function(screen, table) {
+  table$categories <- Map(
+    function(category, known) {
+      if (nlevels(category) > length(known)) factor(category, known) else category
+    },
+    table$categories,
+    screen$recipe$levels
+  )
+  table$own <- match(row_keys_of(table, screen$basis$scaling), screen$basis$keys)
+  table
+}
+
+member_weights <- function(names) {
+  members <- screen_members()[names]
+  questions <- vapply(members, `[[`, "", "question")
+  shares <- vapply(members, function(member) member$share %||% 1, 1)
+  weights <- question_weights[questions] * shares / stats::ave(shares, questions, FUN = sum)
+  stats::setNames(weights * sum(question_weights) / sum(weights), names)
+}
+
+# A list of the rows' `score`, each member's `evidence`, and the own `scores` of those that are fits.
+# Evidence is on the screen's scale and allows for the member's weight, so above 1 it flags the row.
+judge_table <- function(screen, table, ..., log_p = ask_members(screen, table, ...)) {
+  scores <- Filter(length, lapply(log_p, attr, "score"))
+  log_p <- Map(function(own, factor) as.vector(own) / factor, log_p, screen$inflation)
+  log_p <- within_kinds(log_p, screen$kinds, table, screen$basis$scaling)
+  weights <- member_weights(names(log_p))
+  on_scale <- function(log_p) pmin(log_p, 0) / log(default_alpha)
+  list(
+    score = on_scale(harmonic_mean(log_p, weights) - log(sum(weights))),
+    evidence = Map(function(own, weight) on_scale(own - log(weight)), log_p, weights),
+    scores = scores
+  )
 }

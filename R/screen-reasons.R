@@ -1,197 +1,136 @@
-# Why the screen flags a row. The member with the strongest evidence answers.
+# Why the screen flags a row: the fewest cells whose removal makes it ordinary.
+#
+# The screen can judge a row with gaps, so it empties cells and asks again (compare Raymaekers and
+# Rousseeuw, 2021). The members' blame only says which cells are worth a try.
 
-# A cell is wrong by itself if its normal score is beyond this, which has a chance
-# of 1 in 10,000. Other cells are then judged without it.
-wrong_score <- 3.9
-
-# A category can take blame once its own p-value is below this.
-blamed_alpha <- 0.05
-
-# A cell is suspected if it misses its expected value by this normal score.
-odd_score <- 3
-
-# Two cells are both possible culprits if neither is 100 times likelier than the other.
-rival_margin <- 2 * log(100)
+# So many cells are tried in each step. A row that needs more steps than this is odd as a whole.
+tried_cells <- 5
 
 #' @export
 reasons.oddpoint_screen <- function(fit, rows, least, newdata) {
-  screen <- current_screen(fit)
-  table <- if (is.null(newdata)) screen$table else read_new_table(screen$recipe, newdata)
-  log_p <- if (is.null(newdata)) {
-    member_log_p(screen, rows)
-  } else {
-    lapply(judge_members(screen, newdata, table)$log_p, `[`, rows)
+  whole <- if (is.null(newdata)) screen_table(fit) else read_new_table(fit$recipe, newdata)
+  table <- table_rows(whole, rows)
+  value <- `colnames<-`(as_cells(table), fit$variables)
+  # A stray word or a new level is a reason in itself.
+  known <- is.na(as_cells(as_judged(fit, table))) & !is.na(value)
+  known[cbind(table$strays$row, table$strays$column)] <- TRUE
+  rest <- replace(value, known, NA)
+  blame <- find_culprits(fit, rest, rowSums(known) > 0 | has_departed(whole, rows)) + known
+  cells <- list(
+    blame = replace(blame, is.na(value) & !known, NA),
+    value = value,
+    expected = expected_values(fit, rest, blame > 0),
+    levels = lapply(table$categories, levels),
+    strays = table$strays
+  )
+  cells <- with_whole_rows(with_departures(cells, whole, rows))
+  reason_table(fit, cells, rows, min(least, tie_width))
+}
+
+# A row without cells is not odd.
+cell_scores <- function(screen, cells) {
+  table <- as_table_of(screen$recipe, cells)
+  pmax(if (nrow(cells) > 0) judge_table(screen, table, threads = 1)$score, 0, na.rm = TRUE)
+}
+
+# What each member says about the cells, in matrices as wide as `cells`.
+member_cells <- function(screen, cells) {
+  table <- as_judged(screen, as_table_of(screen$recipe, cells))
+  models <- member_models(screen)
+  members <- Filter(function(member) !is.null(member$cells), screen_members()[names(models)])
+  widen <- function(part) cbind(part, matrix(NA, nrow(cells), ncol(cells) - ncol(part)))
+  ask <- function(member, model) lapply(member$cells(model, table, screen$basis), widen)
+  Map(ask, members, models[names(members)])
+}
+
+# A cell that is so far out for its column that it flags the row by itself has to go. This gives
+# its score, and 0 for the other cells.
+wrong_cells <- function(screen, cells) {
+  numbers <- seq_len(ncol(screen$ranges))
+  scores <- array(0, dim(cells), dimnames(cells))
+  if (length(numbers) > 0) {
+    log_p <- log(2) +
+      stats::pnorm(-abs(normal_scores(cells[, numbers, drop = FALSE], screen$basis)), log.p = TRUE)
+    weight <- member_weights(names(member_models(screen)))[["values"]]
+    log_p <- (log_p + log(length(numbers))) / screen$inflation[["values"]]
+    scores[, numbers] <- (log_p - log(weight)) / log(default_alpha)
   }
-  evidence <- do.call(cbind, log_p)
-  strongest <- names(log_p)[max.col(replace(-evidence, is.na(evidence), -1), "first")]
-  # A check names a cell and its expected value more surely than neighbours do.
-  checks <- evidence[, !names(log_p) %in% names(screen$fits), drop = FALSE]
-  is_checked <- rowSums(checks < log(default_alpha), na.rm = TRUE) > 0 & strongest != "ransac"
-  strongest[is_checked | !strongest %in% names(screen$fits) | has_departed(table, rows)] <- "checks"
-  found <- lapply(unique(strongest), function(name) {
-    own <- rows[strongest == name]
-    if (name == "checks") {
-      return(reason_table(
-        screen,
-        with_departures(check_cells(screen, table, own), table, own),
-        own,
-        least
-      ))
+  replace(scores, is.na(scores) | scores <= max(screen$cutoff, 1), 0)
+}
+
+# A matrix of how much each culprit adds to its row's score, with 0 for the other cells. A row that
+# `has_reason` needs no more once it is ordinary. Any other gets at least one.
+find_culprits <- function(screen, cells, has_reason) {
+  certain <- wrong_cells(screen, cells)
+  cells[certain > 0] <- NA
+  score <- cell_scores(screen, cells)
+  # They rank above whatever else is found.
+  culprits <- certain <- certain + score * (certain > 0)
+  open <- which(score > screen$cutoff | !(has_reason | rowSums(culprits) > 0))
+  for (step in seq_len(tried_cells)) {
+    if (length(open) == 0) {
+      return(culprits)
     }
-    if (name == "ransac") {
-      return(reasons(screen$fits$ransac, own, least, newdata))
-    }
-    member <- screen$fits[[name]]
-    values <- table$values[own, , drop = FALSE]
-    cells <- neighbour_cells(member, encode(member$recipe, list(values = values)), values, least)
-    reason_table(screen, cells, own, least)
+    best <- best_removals(screen, cells[open, , drop = FALSE])
+    at <- cbind(open[best$row], best$column)
+    culprits[at] <- pmax(score[at[, 1]] - best$score, default_alpha)
+    cells[at] <- NA
+    score[open] <- cell_scores(screen, cells[open, , drop = FALSE])
+    open <- open[score[open] > screen$cutoff]
+  }
+  culprits[open, ] <- certain[open, ]
+  culprits
+}
+
+# For each row, the cell without which it is least odd. Emptying any label would silence the
+# members that use it, so a label is tried with its expected level instead.
+best_removals <- function(screen, cells) {
+  said <- member_cells(screen, cells)
+  blame <- do.call(pmax, c(lapply(said, `[[`, "blame"), na.rm = TRUE))
+  is_label <- col(cells) > ncol(screen$ranges)
+  as_trials <- function(is_tried, value) cbind(which(is_tried, TRUE), value[which(is_tried)])
+  trials <- lapply(said, function(member) {
+    as_trials(is_label & member$expected != cells & member$blame > 0, member$expected)
   })
-  in_row_order(do.call(rbind, found), rows)
+  trials <- do.call(rbind, c(trials, list(as_trials(!is_label & !is.na(cells), cells * NA))))
+  trials <- trials[order(trials[, 1], -blame[trials[, 1:2, drop = FALSE]]), , drop = FALSE]
+  trials <- trials[sequence(rle(trials[, 1])$lengths) <= tried_cells, , drop = FALSE]
+  changed <- cells[trials[, 1], , drop = FALSE]
+  changed[cbind(seq_len(nrow(trials)), trials[, 2])] <- trials[, 3]
+  # Among many levels, one suits the row by chance.
+  log_levels <- c(double(ncol(screen$ranges)), log(lengths(screen$recipe$levels)))[trials[, 2]]
+  score <- cell_scores(screen, changed) - 2 * log_levels / log(default_alpha)
+  best <- order(trials[, 1], score)
+  best <- best[!duplicated(trials[best, 1])]
+  list(row = trials[best, 1], column = trials[best, 2], score = score[best])
 }
 
-# The `blame`, `value` and `expected` value of each cell in these rows. Blame is a
-# negative log chance, so numbers and categories can be compared.
-check_cells <- function(screen, table, rows) {
-  part <- table_rows(table, rows)
-  cells <- list(value = as_cells(part), levels = lapply(part$categories, levels))
-  cells$blame <- cells$expected <- array(0, dim(cells$value), dimnames(cells$value))
-  numbers <- seq_len(ncol(part$values))
-  model <- screen$model
-  categories <- length(numbers) + seq_along(part$categories)
-  if (!is.null(model$combinations)) {
-    cells$blame[, categories] <- combination_blame(model$combinations, part$categories)
+# What the rest of the row leads one to expect of each cell, without the culprits. The first
+# member whose values make the row ordinary is believed, or else the first with any.
+expected_values <- function(screen, cells, is_culprit) {
+  is_label <- col(cells) > ncol(screen$ranges)
+  ask <- function(aside) {
+    lapply(rev(member_cells(screen, replace(cells, aside, NA))), `[[`, "expected")
   }
-  for (j in seq_along(categories)) {
-    sizes <- tabulate(screen$table$categories[[j]])
-    cells$expected[, categories[j]] <- likeliest_levels(
-      model$combinations,
-      part$categories,
-      j,
-      sizes
-    )
+  # A member needs a label to say which other level would suit the row.
+  levels <- lapply(ask(is_culprit & !is_label), function(expected) {
+    replace(expected, !is_label | (expected == cells & is_culprit), NA)
+  })
+  said <- c(levels, lapply(ask(is_culprit), within_range, screen))
+  fill <- function(first, second) ifelse(is.na(first), second, first)
+  is_odd <- function(values) cell_scores(screen, ifelse(is_culprit, values, cells)) > screen$cutoff
+  expected <- Reduce(fill, said)
+  for (other in if (any(is_odd(expected))) lapply(said[-1], fill, expected)) {
+    rows <- is_odd(expected) & !is_odd(other)
+    expected[rows, ] <- other[rows, ]
   }
-  if (length(numbers) == 0) {
-    return(cells)
-  }
-
-  z <- apply_scaling(part$values, model$scaling)
-  alone <- cpp_normal_scores(z, model$margins)
-  if (is.null(model$relations)) {
-    # Each cell is judged against its own column alone.
-    cells$blame[, numbers] <- replace(alone^2 / 2, is.na(z), NA)
-    cells$expected[, numbers] <- rep(model$scaling$origin, each = nrow(z))
-    return(cells)
-  }
-  apart <- rows_apart(model, part)
-  alone[unlist(apart), ] <- 0
-  judged <- judge_categories(model, part)
-  for (i in seq_along(judged)) {
-    judged[[i]]$log_p[setdiff(unlist(apart), apart[[i]])] <- NA
-  }
-  has_wrong_cell <- rowSums(alone > wrong_score, na.rm = TRUE) > 0
-  view <- best_views(model, judged, has_wrong_cell)
-  for (i in unique(view)) {
-    own <- which(view == i)
-    ellipsoid <- model$relations
-    levels <- NULL
-    if (i > 0) {
-      ellipsoid <- model$categories[[i]]
-      seen <- lapply(judged[[i]], `[`, own)
-      is_relabelled <- has_wrong_level(ellipsoid, seen) & !has_wrong_cell[own]
-      levels <- ifelse(is_relabelled, seen$best_level, seen$levels)
-      column <- categories[match(names(judged)[i], names(part$categories))]
-      at <- cbind(own, column)[is_relabelled, , drop = FALSE]
-      cells$blame[at] <- cells$blame[at] - seen$log_p[is_relabelled]
-      cells$expected[at] <- match(levels[is_relabelled], ellipsoid$kept)
-    }
-    found <- number_cells(
-      ellipsoid,
-      z[own, , drop = FALSE],
-      levels,
-      alone[own, , drop = FALSE],
-      model
-    )
-    cells$blame[own, numbers] <- found$blame
-    cells$expected[own, numbers] <- found$expected
-  }
-  cells$expected[, numbers] <- within_columns(
-    undo_scaling(cells$expected[, numbers, drop = FALSE], model$scaling),
-    screen$table$values
-  )
-  cells
-}
-
-# The label is at fault if another level makes an odd row ordinary.
-has_wrong_level <- function(ellipsoid, seen) {
-  seen$best_level != seen$levels &
-    seen$log_p < log(blamed_alpha) &
-    distance_log_p(ellipsoid, seen$best_distance, seen$best_level) > log(default_alpha)
-}
-
-# For each row, the category whose ellipsoid explains it, or 0 for none. That is the
-# one that finds it oddest or, if a cell is wrong by itself, the one that predicts best.
-best_views <- function(model, judged, has_wrong_cell) {
-  if (length(judged) == 0) {
-    return(integer(length(has_wrong_cell)))
-  }
-  log_p <- do.call(cbind, lapply(judged, `[[`, "log_p"))
-  volumes <- vapply(model$categories, `[[`, 1, "log_volume")
-  merit <- matrix(model$ellipsoid$log_volume - volumes, nrow(log_p), ncol(log_p), byrow = TRUE)
-  is_odd <- !has_wrong_cell & rowSums(log_p < log(blamed_alpha), na.rm = TRUE) > 0
-  merit[is_odd, ] <- -log_p[is_odd, ]
-  max.col(cbind(0, replace(merit, is.na(log_p), -1)), "first") - 1L
-}
-
-# A list of each cell's `blame` and `expected` value. One wrong cell spoils what the
-# others are expected to be. So those that are wrong `alone` are set aside first, and
-# then the culprit: the cell without which the row is least odd.
-number_cells <- function(ellipsoid, z, levels, alone, model) {
-  is_gap <- is.na(z)
-  given <- function(aside) {
-    placed <- place_rows(
-      ellipsoid,
-      replace(z, aside, NA),
-      c("expected", "deviation"),
-      levels,
-      threads = 1
-    )
-    miss <- replace((z - placed$expected) / placed$deviation, is_gap, 0)
-    residual <- replace(cpp_unstretch(miss, z, placed$expected, model$margins), is_gap, 0)
-    score <- cpp_normal_scores(residual, model$relations$margins)
-    list(
-      expected = placed$expected,
-      miss = miss^2 * !aside,
-      blame = residual^2 / 2,
-      is_odd = score > odd_score & !aside & !is_gap,
-      left = rowSums((score^2 + alone^2) * !(aside | is_gap))
-    )
-  }
-  is_wrong <- alone > wrong_score
-  first <- given(is_wrong)
-  # The suspects are the cell that misses most, and the odd cell that does.
-  largest <- function(miss) miss == row_norms(miss, Inf) & miss > 0
-  suspects <- list(largest(first$miss), largest(first$miss * first$is_odd))
-  left <- lapply(suspects, function(suspect) given(is_wrong | suspect)$left)
-  is_first <- left[[1]] < left[[2]] | rowSums(first$is_odd) == 0
-  culprit <- (suspects[[1]] & is_first) | (suspects[[2]] & !is_first)
-  second <- given(is_wrong | culprit)
-  top <- row_norms(first$miss * culprit, Inf)
-  is_rival <- first$is_odd & !culprit & abs(first$miss - top) <= rival_margin
-  share <- pmin(first$miss, top) / pmax(first$miss, top)
-  list(
-    blame = replace(
-      ifelse(is_rival, share * row_norms(second$blame * culprit, Inf), second$blame),
-      is_gap,
-      NA
-    ),
-    expected = ifelse(is_rival, first$expected, second$expected)
-  )
+  expected
 }
 
 # A straight line can run past what a column allows, such as a price below 0.
-within_columns <- function(expected, x) {
-  for (j in seq_len(ncol(x))) {
-    expected[, j] <- pmin(pmax(expected[, j], min(x[, j], na.rm = TRUE)), max(x[, j], na.rm = TRUE))
-  }
+within_range <- function(expected, screen) {
+  numbers <- seq_len(ncol(screen$ranges))
+  ends <- function(side) rep(screen$ranges[side, ], each = nrow(expected))
+  expected[, numbers] <- pmin(pmax(expected[, numbers], ends(1)), ends(2))
   expected
 }

@@ -1,5 +1,43 @@
-# The screen's checks of single cells. src/core/screen/margin.h has the model: each
-# side of the median is a normal curve that may bend into a long tail.
+# The member `values`: is a cell far outside its own column?
+#
+# A *margin* is the distribution of one column. src/core/screen/margin.h has the model: each side
+# of the median is a normal curve that may bend into a long tail.
+
+values_member <- list(
+  question = "column",
+  fit = function(table, basis) if (ncol(table$values) > 0) list(),
+  judge = function(model, table, basis, threads = NULL, ...) {
+    log_p <- run_core(
+      cpp_worst_cells,
+      table$values,
+      basis$scaling,
+      basis$margins,
+      threads = threads
+    )
+    # A word among numbers is certainly no ordinary value.
+    stray <- table$strays$row
+    replace(log_p, stray, pmin(log_p[stray], 3 * log(default_alpha), na.rm = TRUE))
+  },
+  cells = function(model, table, basis) {
+    scores <- normal_scores(table$values, basis)
+    list(blame = scores^2 / 2, expected = undo_scaling(array(0, dim(scores)), basis$scaling))
+  }
+)
+
+# For each cell, the standard normal value that is as far out in its column.
+normal_scores <- function(values, basis, threads = 1) {
+  run_core(cpp_normal_scores, values, basis$scaling, basis$margins, threads = threads)
+}
+
+# The sample's scaled values, with a gap for each that is far out in its column.
+clean_sample <- function(table, basis) {
+  scores <- normal_scores(table$values[basis$sample, , drop = FALSE], basis)
+  replace(
+    scaled_sample(table, basis),
+    which(abs(scores) > -stats::qnorm(default_alpha / 2 / ncol(scores))),
+    NA
+  )
+}
 
 # Residuals and distances come in standard deviations. An exact fit must not make
 # a small part of one look large.
@@ -21,9 +59,20 @@ fit_margins <- function(
   run_core(cpp_fit_margins, x, scaling, rules, threads = threads)
 }
 
-# The standard normal curve, as if learnt from `count` values: the median, and then each side's
-# bend, scale and freedom. The formulas divide by the bend.
-normal_margin <- function(count) c(0, rep(c(1e-6, 1, count), 2))
+column_margins <- function(x, summary, trusted, threads) {
+  margins <- fit_margins(
+    x,
+    trusted,
+    summary$step / summary$spread,
+    robust_scaling(summary),
+    threads = threads
+  )
+  # A handful of exceptions to one value would set their own scale, so they get the standard normal
+  # curve. Its fields are the median, and then each side's bend, scale, freedom and reach.
+  is_few <- summary$is_mostly_tied & round(summary$untied * summary$count) < least_level_rows
+  margins[, is_few] <- c(0, rep(c(tie_width, 1, exact_rows, 1), 2))
+  margins
+}
 
 fit_distances <- function(distance, trusted) {
   fit_margins(as.matrix(distance), trusted, least_deviation, is_distance = TRUE)

@@ -1,72 +1,64 @@
 #' Find the bad rows in a table
 #'
 #' Takes a table as it is, with its categories, dates and gaps. It gives each row
-#' a p-value and a flag, and [outlier_reasons()] names the odd cells.
+#' a p-value and a flag. [outlier_reasons()] names the odd cells, `plot()` shows
+#' them, and [repair_outliers()] empties or replaces them.
 #'
-#' @section The members:
-#' Each member is blind to something that another sees.
+#' @section Three questions:
+#' The screen asks three questions of each row. Several *members* may ask the
+#' same one in different ways, and each gives a p-value.
 #'
-#' | Member | Asks |
-#' |---|---|
-#' | `values` | Is a value far outside its own column? |
-#' | `relations` | Is a value far from what the row's other numbers predict? |
-#' | `ellipsoid` | Is the row far from the cloud, alone or in a group? |
-#' | `categories` | Are its numbers odd for one of its categories? |
-#' | `combinations` | Does it pair two levels that hardly ever go together? |
-#' | `abod`, `parzen` | Is it alone, for example in a hole or off a curve? |
-#' | `core` | Is it outside the dense part of the data? |
-#' | `ransac` | Does it break the relation that a two-sided formula states? |
+#' **Is a cell far from the rest of its column?** A height of 17 m is, whatever
+#' the other columns hold.
 #'
-#' The screen's p-value is the weighted harmonic mean of the members' p-values
-#' (Wilson, 2019), which stays valid although the members agree with each other.
-#' `core` ranks rows best, so it has two thirds of the weight. The score is
-#' `log(p) / log(0.001)`, so the default cutoff is 1.
+#' * `values` fits a curve to each side of the column's median. The curve can be
+#'   normal or have a long tail, so a large income is no error. Values beyond a wide
+#'   jump do not shape it, so a slipped decimal point stands out.
 #'
-#' A member that cannot run is left out, and the printout says why. `relations`,
-#' `ellipsoid` and `categories` take up to 500 columns, and need `5 (d + 1)` rows
-#' for `d` of them.
+#' **Is a cell far from what the rest of the row predicts?** A height of 190 cm and a
+#' weight of 45 kg are each common, but not together.
 #'
-#' @section Skew:
-#' A column's long tail is ordinary as long as it has no wide gap. Each side of
-#' the median gets a curve between the normal and the log-normal, fitted to the
-#' values before the first such gap. A slipped decimal point or a batch in other
-#' units lies beyond it. In a few dozen rows of very skewed data the largest
-#' values are often flagged too, as they look just the same.
+#' * `relations` regresses each number on the others.
+#' * `categories` compares a row's numbers with those of its level, such as its species.
+#' * `combinations` looks for two labels that hardly ever go together.
+#' * `ransac` fits the relation that you state in a two-sided formula.
 #'
-#' @section Categories:
-#' Factors, logicals and text with few distinct values are categories. A small
-#' level is not odd in itself. If most rows of a level are far from all others,
-#' the level is *apart*: the printout names it, and its rows are compared only
-#' with each other. A level that the fit has not seen is always flagged in new rows.
+#' **Is the row alone?** It may lie off a curve, or in a group far from the others.
 #'
-#' Numbers can act as levels too. That is so in a column with up to 10 values, such as 0
-#' and 1, and in one that mostly holds a single value, such as a payment that few make.
-#' Five or more rows with a less common value there are not odd for that alone, unless
-#' the value is far outside its column. They are compared with each other. Up to four
-#' exceptions to a constant column count as far out, if they are at most a tenth of the rows.
+#' * `parzen` is a kernel density, as in [parzen()].
+#' * `ellipsoid` is the Mahalanobis distance from the bulk of the rows.
 #'
-#' @section Gaps:
-#' An incomplete row is judged on the cells that it has. For `abod`, `parzen` and
-#' `core`, each gap takes an ordinary value from the most similar row.
+#' The screen's p-value is a weighted harmonic mean of the members' p-values, so
+#' the smallest has the most say. One member that is sure is enough. A row is
+#' flagged if its p-value is below 0.001. The score is `log(p) / log(0.001)`, so
+#' the cutoff is 1.
 #'
-#' @section How the members work:
-#' The ellipsoid is the mean and covariance of the tightest 73% of the rows and
-#' of those that they find ordinary. So a cluster with up to a quarter of the rows
-#' counts as outlying, unless the other rows form clusters too and it lies near
-#' them. Where such clusters are ordinary, use [parzen()], or name them in a factor.
-#' `relations` regresses each column on the others among the same rows, and
-#' `categories` gives each level a centre of its own.
+#' @section Kinds of row:
+#' Some rows differ from the others for a known reason: they belong to a small
+#' level, or are the few who paid in a column of mostly zeros. If a member finds
+#' most rows of such a kind odd, they are compared with each other instead. That
+#' never excuses a value that is far out for its column. To judge each group
+#' wholly on its own, use `by`.
 #'
-#' `abod`, `parzen` and `core` see `asinh()` of the robustly scaled columns, which
-#' draws long tails in. `core` is a wider Parzen density, refitted twice with the
-#' worst fifth of the rows counting a tenth.
+#' @section Untidy columns:
+#' An incomplete row is judged on the cells that it has. In a column of numbers, a
+#' stray word such as `"n/a"` is flagged, and the numbers are used. Other text is a
+#' category, or is left out with a message. In new rows, a new level is flagged.
 #'
-#' @section Large data:
-#' Time and memory grow in proportion to the rows. Above 2,000 rows, `abod` is left
-#' out, the ellipsoids are learnt from a sample, and in four or more columns the
-#' densities are estimates, as with `parzen(method = "sample")`. The result still
-#' does not depend on the seed, the threads or the order of the rows.
-#' `distribute` splits the densities over the workers.
+#' @section Details:
+#' `relations`, `ellipsoid` and `categories` rest on the minimum covariance
+#' determinant: the mean and covariance of the tightest 73% of the rows. So a
+#' cluster with up to a quarter of the rows counts as outlying, unless the other rows
+#' form clusters too. They need 5 rows for each number, and take up to 500 numbers.
+#' The printout names a member that could not run. `categories` checks the five
+#' categories that say most about the numbers, from two rows a level on.
+#'
+#' `parzen` sees `asinh()` of the scaled columns, which draws long tails in. The
+#' worst fifth of the rows count a tenth in it, so that they cannot vouch for each other.
+#'
+#' Above 2,000 rows the models are learnt from 2,000 that cover the data evenly.
+#' So time and memory grow in proportion to the rows. The result does not depend
+#' on the seed, the threads or the order of the rows.
 #'
 #' @param x A data frame, numeric matrix, numeric vector or formula. See
 #'   [oddpoint_input].
@@ -74,9 +66,9 @@
 #' @param ... Must be empty.
 #' @return A list of class `c("oddpoint_screen", "oddpoint")`; see
 #'   [oddpoint_results]. Its table has a column for each member, and `votes`, the
-#'   number that flag the row on their own. The fits of `abod`, `parzen`, `core`
-#'   and `ransac` are in `$fits`, and their columns hold their own scores. The
-#'   other columns are on the screen's scale.
+#'   number that flag the row on their own. The fits of `parzen` and `ransac` are in
+#'   `$fits`, and their columns hold their own scores. The other columns are on the
+#'   screen's scale.
 #' @references Wilson, D. J. (2019). The harmonic mean p-value for combining
 #'   dependent tests. *PNAS*, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
 #' @seealso `vignette("oddpoint")`, [oddpoint_groups]
@@ -90,6 +82,7 @@
 #' screen
 #' outlier_reasons(screen)
 #' plot(screen)
+#' repair_outliers(screen)[c(3, 60), ]
 #'
 #' airquality |> screen_outliers(Ozone ~ Wind + Temp)
 #' @export
@@ -104,82 +97,42 @@ screen_outliers <- function(x, data = NULL, threads = NULL, ..., by = NULL, dist
     abort("`data` needs a formula as `x`.")
   }
   threads <- resolve_threads(threads)
-  fit_one <- function(input, rows = NULL) {
-    # The screen has already said what it left out.
-    regression <- if (length(input$formula) == 3) {
-      suppressMessages(ransac(input$formula, input$source, threads = threads))
-    }
-    screen_table(input, regression, threads, distribute)
-  }
+  fit_one <- function(input, rows = NULL) fit_screen(input, threads, distribute)
   if (length(input$by) > 0) fit_groups("screen", input, fit_one) else fit_one(input)
 }
 
-screen_table <- function(input, regression, threads, distribute = FALSE) {
-  table <- list(values = input$values, categories = input$categories)
-  x <- table$values
-  input$rows <- nrow(x)
+fit_screen <- function(input, threads, distribute = FALSE) {
+  x <- input$values
   # Only its refusal of infinite values is wanted here.
   complete_rows(list(x))
-  check_enough_rows(nrow(x) - if (length(table$categories) == 0) length(empty_rows(x)) else 0, 2, x)
-  model <- checks <- members <- within <- list()
-  if (ncol(x) > 0) {
-    model <- fit_numbers(x, threads)
-    checks <- number_checks(model, x, TRUE, threads)
-    model$tails <- lapply(checks, function(log_p) correcting_tail(-log_p))
-    checks <- corrected(model, checks)
-    members <- density_members(input, model, model$sample, threads, distribute)
-    model$sample <- NULL
-    model$categories <- Filter(length, lapply(table$categories, fit_category, x, model))
-  }
-  fits <- Filter(is.list, members)
-  if (length(model$categories) > 0) {
-    within <- within_log_p(model, table, TRUE, threads)
-    is_odd <- harmonic_mean(c(checks, list(harmonic_mean(within)))) < log(apart_alpha)
-    model$categories <- Map(
-      with_levels_apart,
-      model$categories,
-      table$categories[names(within)],
-      list(is_odd)
-    )
-  }
-  combinations <- if (length(table$categories) > (ncol(x) > 0)) fit_combinations(table$categories)
-  model$combinations <- combinations[c("pairs", "tail")]
-  screen <- list(
-    table = table,
-    model = model,
-    fits = c(fits, if (!is.null(regression)) list(ransac = regression)),
-    checks = c(checks, category_checks(model, table, within, combinations$rarest)),
-    left_out = c(unlist(Filter(is.character, members)), checks_left_out(model, table))
+  check_enough_rows(nrow(x) - if (length(input$categories) == 0) length(empty_rows(x)) else 0, 2, x)
+  table <- new_table(x, input$categories, input$strays, input$recipe$columns)
+  basis <- new_basis(table, threads)
+  fitted <- fit_members(c(table, list(terms = input$regression)), basis)
+  is_fit <- vapply(fitted$members, inherits, NA, "oddpoint")
+  model <- list(basis = basis, fits = fitted$members[is_fit], members = fitted$members[!is_fit])
+  log_p <- ask_members(c(model, input["recipe"]), table, threads = threads, distribute = distribute)
+  model$inflation <- vapply(log_p, model_inflation, 1)
+  model$kinds <- fit_kinds(table, basis, Map(`/`, log_p, model$inflation))
+  judged <- judge_table(model, table, log_p = log_p)
+  parts <- list(
+    evidence = judged$evidence,
+    scores = judged$scores,
+    member_cutoffs = member_cutoffs(model$fits, member_weights(names(log_p)), model$inflation),
+    variables = c(column_names(x), names(table$categories)),
+    ranges = vapply(seq_len(ncol(x)), function(j) finite_range(x[, j]), double(2)),
+    left_out = fitted$left_out,
+    # Any other table can be read from the data again.
+    table = if (!is.null(input$formula)) table
   )
-  log_p <- member_log_p(screen)
-  screen$model$minorities <- fit_minorities(x, model, log_p)
-  log_p <- with_minorities(log_p, screen$model$minorities, x)
-  new_fit("screen", input, combined_log_p(log_p) / log(default_alpha), 1, screen)
+  input$rows <- nrow(x)
+  new_fit("screen", input, judged$score, 1, c(model, parts))
 }
 
-checks_left_out <- function(model, table) {
-  numbers <- ncol(table$values)
-  c(
-    if (numbers > 1) c(relations = model$obstacle, ellipsoid = model$obstacle),
-    categories = if (numbers > 0 && length(table$categories) > 0 && length(model$categories) == 0) {
-      model$obstacle %||%
-        paste("It needs more rows, and", least_level_rows, "in each of two levels.")
-    }
-  )
-}
+screen_table <- function(screen) screen[["table"]] %||% read_new_table(screen$recipe, screen$data)
 
-# Format 1 had other members. It keeps its scores, and gets today's model from its data.
-current_screen <- function(fit) {
-  if (!is.null(fit[["model"]])) {
-    return(fit)
-  }
-  old <- fit$fits$parzen
-  input <- list(
-    values = old$x[restore_rows(seq_len(nrow(old$x)), old$used, old$rows), , drop = FALSE],
-    data = fit$data,
-    recipe = old$recipe
-  )
-  screen <- screen_table(structure(input, class = "oddpoint_input"), fit$fits$ransac, NULL)
-  screen[c("score", "cutoff")] <- fit[c("score", "cutoff")]
-  screen
+# Where each member's column flags a row.
+member_cutoffs <- function(fits, weights, inflation) {
+  cutoffs <- Map(alpha_cutoff, fits, (default_alpha * weights[names(fits)])^inflation[names(fits)])
+  replace(weights^0, names(fits), unlist(cutoffs))
 }

@@ -37,9 +37,6 @@ shape_prior <- 0.125
 # the tail does past the cutoff, so there it is taken to be this heavy.
 max_shape <- 1
 
-# An exponential tail. The formulas divide by the shape.
-no_shape <- 1e-9
-
 # Where lengths barely differ, as on a lattice, its ends would stand out. With this
 # floor, the curve flags no row within about 2 of its start.
 least_scale <- 0.4
@@ -71,8 +68,8 @@ fit_tail <- function(
   )
   kept <- sum(distinct <= trusted)
   doubt <- max(doubt * min(1, rows_to_doubt / length(distinct)), default_alpha)
-  curve <- search_forward(as_length(ruler, distinct), kept, doubt, doubt, least)
-  new_tail(scores, ruler, curve, max_shape)
+  curve <- search_forward(as_length(ruler, distinct), kept, doubt, least)
+  c(list(scores = scores), ruler, curve, list(far_shape = max_shape))
 }
 
 highest_trusted <- function(sorted) sorted[ceiling(trusted_share * length(sorted))]
@@ -83,29 +80,13 @@ trusted_in_kind <- function(score) {
   if (rank > 0) sort(score, partial = rank)[rank]
 }
 
-new_tail <- function(scores, ruler, curve, far_shape = curve$shape) {
-  c(list(scores = scores), ruler, curve, list(far_shape = far_shape))
-}
-
-# The same for scores that are already negative log p-values by some model. The curve
-# can only correct them towards a heavier tail, and its shape takes many rows to learn.
-correcting_tail <- function(evidence) {
-  scores <- sorted_scores(evidence)
-  count <- length(scores)
-  kept <- max(sum(scores <= -log(default_alpha)), ceiling(count / 2))
-  # Rows beyond what chance would give among this many do not shape it.
-  level <- max(default_alpha, 0.5 / count)
-  curve <- search_forward(scores, kept, level, default_alpha, 1, count < rows_to_doubt)
-  new_tail(scores, square_ruler(), curve)
-}
-
-# Refits the curve to the lowest `kept` scores, until it accepts no more at this `level`.
-search_forward <- function(sorted, kept, level, doubt, ...) {
+# Refits the curve to the lowest `kept` lengths, until it accepts no more.
+search_forward <- function(sorted, kept, doubt, least) {
   repeat {
     # Chance alone puts some ordinary rows in doubt, and they count in the ranks.
     unseen <- min(length(sorted) - kept, doubt * kept)
-    curve <- fit_pareto(sorted[seq_len(kept)], unseen, ...)
-    reached <- sum(sorted <= pareto_quantile(curve, level))
+    curve <- fit_pareto(sorted[seq_len(kept)], unseen, least)
+    reached <- sum(sorted <= pareto_quantile(curve, doubt))
     if (reached <= kept) {
       return(curve)
     }
@@ -122,21 +103,9 @@ sorted_scores <- function(score) {
   }
 }
 
-# Scores of levels are mostly ties, among which a gap means nothing. So their curve is
-# an exponential one through all but this share of them, and more rows than that are no exception.
-trimmed_share <- 0.02
-
-trimmed_tail <- function(score, least) {
-  scores <- sorted_scores(score)
-  ends <- scores[pmax(floor((1 - c(tail_share, trimmed_share)) * length(scores)), 1)]
-  scale <- max(diff(ends) / log(tail_share / trimmed_share), least)
-  curve <- list(start = ends[1], share = tail_share, scale = scale, shape = no_shape)
-  new_tail(scores, square_ruler(), curve)
-}
-
 # Below the i-th highest of k scores in a generalised Pareto tail, the gap times
 # i is exponential with mean scale * (k / i)^shape (Beirlant et al., 1999).
-fit_pareto <- function(sorted, unseen, least, is_exponential = FALSE) {
+fit_pareto <- function(sorted, unseen, least) {
   n <- length(sorted)
   k <- floor(max(tail_share * n, min(least_tail_rows, n / 2)))
   rank <- seq_len(k)
@@ -151,11 +120,7 @@ fit_pareto <- function(sorted, unseen, least, is_exponential = FALSE) {
   # A negative shape would give the tail an end, beyond which every row is impossible. Even an
   # exponential tail acts a little heavier while its scale is uncertain, so the shape stays above 0.
   lightest <- 1 / (length(gaps) + 1 / shape_prior^2)
-  shape <- if (is_exponential) {
-    no_shape
-  } else {
-    stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
-  }
+  shape <- stats::optimize(loss, c(lightest, max_shape), tol = 1e-4)$minimum
   scale <- max(scale_at(shape), least)
   list(start = sorted[n - k], share = (k + unseen + 1) / (n + 1), scale = scale, shape = shape)
 }

@@ -110,7 +110,8 @@ augment.oddpoint <- function(x, data = NULL, newdata = NULL, ...) {
     )
   }
   names(columns) <- paste0(".", sub("^residual$", "resid", names(columns)))
-  is_tibble <- isTRUE(attr(if (is.null(newdata %||% data)) x$data else table, "was_tibble"))
+  is_tibble <- "tbl_df" %in%
+    attr(if (is.null(newdata %||% data)) x$data else table, "shell")$attributes$class
   keep_tibble(add_columns(table, lapply(columns, unname)), is_tibble)
 }
 

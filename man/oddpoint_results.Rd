@@ -17,7 +17,7 @@
 
 \method{labels}{oddpoint}(object, ...)
 
-outlier_rows(fit)
+outlier_rows(fit, newdata = NULL)
 }
 \arguments{
 \item{x, fit, object}{A fit from this package.}
@@ -27,6 +27,8 @@ outlier_rows(fit)
 \item{row.names}{A character vector, or \code{NULL} for the data's own row names.}
 
 \item{optional}{A logical, which is ignored.}
+
+\item{newdata}{A data frame or matrix of new rows to look through, or \code{NULL} for the fitted rows.}
 }
 \value{
 \code{as.data.frame()} gives a data frame with \code{row}, \code{score}, \code{outlier},
@@ -50,6 +52,7 @@ means more outlying, and a row is flagged when its score is above the cutoff.
    \code{as.data.frame(fit)} \tab One row per input row, in input order \cr
    \code{outlier_rows(fit)} \tab The flagged rows of your data, worst first \cr
    \code{\link[=outlier_reasons]{outlier_reasons()}} \tab The odd cells of each flagged row, and what was expected \cr
+   \code{\link[=repair_outliers]{repair_outliers()}} \tab Your data, with those cells emptied or set to what was expected \cr
    \link[=predict.oddpoint]{predict()} \tab Scores and flags for new rows \cr
    \code{labels(fit)} \tab Each row's name, time, or number and identifier, as text \cr
    \code{\link[=set_cutoff]{set_cutoff()}} \tab The same fit with another cutoff \cr

@@ -12,7 +12,8 @@ outlier_reasons(fit, rows = NULL, least = 1/3, newdata = NULL)
 \item{rows}{A vector of row numbers, or \code{NULL} for the flagged rows.}
 
 \item{least}{A number from 0 to 1. A column is listed if it contributes at
-least this much of what the row's first reason does. 0 lists every column.}
+least this much of what the row's first reason does. 0 lists every column.
+A screen always lists all the cells that cause the flag.}
 
 \item{newdata}{A data frame or matrix of new rows to explain, or \code{NULL} for
 the fitted rows.}
@@ -23,6 +24,7 @@ A data frame of \code{row}, \code{column}, \code{contribution}, \code{value} and
 contribution first. A row's contributions over all columns add up to 1.
 \code{value} and \code{expected} are in your units. They are numeric if the fit uses
 only numbers, and character if it also uses categories, dates or durations.
+If the rows have names or an identifier, a last column \code{name} holds them.
 }
 \description{
 Names the odd cells of each flagged row, with their values and what the rest
@@ -40,10 +42,10 @@ fitted one. A predictor takes the blame only if it is itself far out. Its
 expected value is the one that would put the row on the fit. For a
 \code{\link[=ransac_custom]{ransac_custom()}} model, the only reason known is the residual.
 
-For \code{\link[=screen_outliers]{screen_outliers()}}, a cell that is wrong by itself comes first, and the
-other cells are judged without it. A category is the reason if another level
-would make the row ordinary. If either of two cells could be at fault, both
-are listed.
+For \code{\link[=screen_outliers]{screen_outliers()}}, the reasons are the fewest cells that must be emptied to
+make the row ordinary. If two cells contradict each other, emptying either will do,
+and the likelier culprit is named; check both. A label is named only if another level
+would suit the row. If no few cells explain it, the column is \code{"(whole row)"}.
 }
 \examples{
 outlier_reasons(parzen(state.x77))
@@ -53,4 +55,7 @@ flowers <- iris[c(1, 51), ]
 flowers$Species[1] <- "virginica"
 flowers$Petal.Width[2] <- 14
 outlier_reasons(screen_outliers(iris), newdata = flowers)
+}
+\seealso{
+\code{\link[=repair_outliers]{repair_outliers()}}
 }

@@ -67,7 +67,9 @@ two columns.
 }
 \item \code{\link[=screen_outliers]{screen_outliers()}}:
 \itemize{
-\item \code{"agreement"}: each method's verdict on the worst rows.
+\item \code{"cells"}: the worst rows by the columns, with each odd cell marked as too
+high or too low.
+\item \code{"agreement"}: each member's verdict on the worst rows.
 \item \code{"data"}: as above.
 }
 \item A fit by group: see \link{oddpoint_groups}.

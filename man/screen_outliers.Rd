@@ -33,89 +33,80 @@ current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-dat
 \value{
 A list of class \code{c("oddpoint_screen", "oddpoint")}; see
 \link{oddpoint_results}. Its table has a column for each member, and \code{votes}, the
-number that flag the row on their own. The fits of \code{abod}, \code{parzen}, \code{core}
-and \code{ransac} are in \verb{$fits}, and their columns hold their own scores. The
-other columns are on the screen's scale.
+number that flag the row on their own. The fits of \code{parzen} and \code{ransac} are in
+\verb{$fits}, and their columns hold their own scores. The other columns are on the
+screen's scale.
 }
 \description{
 Takes a table as it is, with its categories, dates and gaps. It gives each row
-a p-value and a flag, and \code{\link[=outlier_reasons]{outlier_reasons()}} names the odd cells.
+a p-value and a flag. \code{\link[=outlier_reasons]{outlier_reasons()}} names the odd cells, \code{plot()} shows
+them, and \code{\link[=repair_outliers]{repair_outliers()}} empties or replaces them.
 }
-\section{The members}{
+\section{Three questions}{
 
-Each member is blind to something that another sees.\tabular{ll}{
-   Member \tab Asks \cr
-   \code{values} \tab Is a value far outside its own column? \cr
-   \code{relations} \tab Is a value far from what the row's other numbers predict? \cr
-   \code{ellipsoid} \tab Is the row far from the cloud, alone or in a group? \cr
-   \code{categories} \tab Are its numbers odd for one of its categories? \cr
-   \code{combinations} \tab Does it pair two levels that hardly ever go together? \cr
-   \code{abod}, \code{parzen} \tab Is it alone, for example in a hole or off a curve? \cr
-   \code{core} \tab Is it outside the dense part of the data? \cr
-   \code{ransac} \tab Does it break the relation that a two-sided formula states? \cr
-}
+The screen asks three questions of each row. Several \emph{members} may ask the
+same one in different ways, and each gives a p-value.
 
-
-The screen's p-value is the weighted harmonic mean of the members' p-values
-(Wilson, 2019), which stays valid although the members agree with each other.
-\code{core} ranks rows best, so it has two thirds of the weight. The score is
-\code{log(p) / log(0.001)}, so the default cutoff is 1.
-
-A member that cannot run is left out, and the printout says why. \code{relations},
-\code{ellipsoid} and \code{categories} take up to 500 columns, and need \code{5 (d + 1)} rows
-for \code{d} of them.
+\strong{Is a cell far from the rest of its column?} A height of 17 m is, whatever
+the other columns hold.
+\itemize{
+\item \code{values} fits a curve to each side of the column's median. The curve can be
+normal or have a long tail, so a large income is no error. Values beyond a wide
+jump do not shape it, so a slipped decimal point stands out.
 }
 
-\section{Skew}{
-
-A column's long tail is ordinary as long as it has no wide gap. Each side of
-the median gets a curve between the normal and the log-normal, fitted to the
-values before the first such gap. A slipped decimal point or a batch in other
-units lies beyond it. In a few dozen rows of very skewed data the largest
-values are often flagged too, as they look just the same.
+\strong{Is a cell far from what the rest of the row predicts?} A height of 190 cm and a
+weight of 45 kg are each common, but not together.
+\itemize{
+\item \code{relations} regresses each number on the others.
+\item \code{categories} compares a row's numbers with those of its level, such as its species.
+\item \code{combinations} looks for two labels that hardly ever go together.
+\item \code{ransac} fits the relation that you state in a two-sided formula.
 }
 
-\section{Categories}{
-
-Factors, logicals and text with few distinct values are categories. A small
-level is not odd in itself. If most rows of a level are far from all others,
-the level is \emph{apart}: the printout names it, and its rows are compared only
-with each other. A level that the fit has not seen is always flagged in new rows.
-
-Numbers can act as levels too. That is so in a column with up to 10 values, such as 0
-and 1, and in one that mostly holds a single value, such as a payment that few make.
-Five or more rows with a less common value there are not odd for that alone, unless
-the value is far outside its column. They are compared with each other. Up to four
-exceptions to a constant column count as far out, if they are at most a tenth of the rows.
+\strong{Is the row alone?} It may lie off a curve, or in a group far from the others.
+\itemize{
+\item \code{parzen} is a kernel density, as in \code{\link[=parzen]{parzen()}}.
+\item \code{ellipsoid} is the Mahalanobis distance from the bulk of the rows.
 }
 
-\section{Gaps}{
-
-An incomplete row is judged on the cells that it has. For \code{abod}, \code{parzen} and
-\code{core}, each gap takes an ordinary value from the most similar row.
+The screen's p-value is a weighted harmonic mean of the members' p-values, so
+the smallest has the most say. One member that is sure is enough. A row is
+flagged if its p-value is below 0.001. The score is \code{log(p) / log(0.001)}, so
+the cutoff is 1.
 }
 
-\section{How the members work}{
+\section{Kinds of row}{
 
-The ellipsoid is the mean and covariance of the tightest 73\% of the rows and
-of those that they find ordinary. So a cluster with up to a quarter of the rows
-counts as outlying, unless the other rows form clusters too and it lies near
-them. Where such clusters are ordinary, use \code{\link[=parzen]{parzen()}}, or name them in a factor.
-\code{relations} regresses each column on the others among the same rows, and
-\code{categories} gives each level a centre of its own.
-
-\code{abod}, \code{parzen} and \code{core} see \code{asinh()} of the robustly scaled columns, which
-draws long tails in. \code{core} is a wider Parzen density, refitted twice with the
-worst fifth of the rows counting a tenth.
+Some rows differ from the others for a known reason: they belong to a small
+level, or are the few who paid in a column of mostly zeros. If a member finds
+most rows of such a kind odd, they are compared with each other instead. That
+never excuses a value that is far out for its column. To judge each group
+wholly on its own, use \code{by}.
 }
 
-\section{Large data}{
+\section{Untidy columns}{
 
-Time and memory grow in proportion to the rows. Above 2,000 rows, \code{abod} is left
-out, the ellipsoids are learnt from a sample, and in four or more columns the
-densities are estimates, as with \code{parzen(method = "sample")}. The result still
-does not depend on the seed, the threads or the order of the rows.
-\code{distribute} splits the densities over the workers.
+An incomplete row is judged on the cells that it has. In a column of numbers, a
+stray word such as \code{"n/a"} is flagged, and the numbers are used. Other text is a
+category, or is left out with a message. In new rows, a new level is flagged.
+}
+
+\section{Details}{
+
+\code{relations}, \code{ellipsoid} and \code{categories} rest on the minimum covariance
+determinant: the mean and covariance of the tightest 73\% of the rows. So a
+cluster with up to a quarter of the rows counts as outlying, unless the other rows
+form clusters too. They need 5 rows for each number, and take up to 500 numbers.
+The printout names a member that could not run. \code{categories} checks the five
+categories that say most about the numbers, from two rows a level on.
+
+\code{parzen} sees \code{asinh()} of the scaled columns, which draws long tails in. The
+worst fifth of the rows count a tenth in it, so that they cannot vouch for each other.
+
+Above 2,000 rows the models are learnt from 2,000 that cover the data evenly.
+So time and memory grow in proportion to the rows. The result does not depend
+on the seed, the threads or the order of the rows.
 }
 
 \examples{
@@ -128,6 +119,7 @@ screen <- screen_outliers(flowers)
 screen
 outlier_reasons(screen)
 plot(screen)
+repair_outliers(screen)[c(3, 60), ]
 
 airquality |> screen_outliers(Ozone ~ Wind + Temp)
 }

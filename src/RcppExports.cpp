@@ -149,26 +149,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_normal_scores
-Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins);
-RcppExport SEXP _oddpoint_cpp_normal_scores(SEXP xSEXP, SEXP marginsSEXP) {
+Rcpp::NumericMatrix cpp_normal_scores(SEXP x, const Rcpp::List& scaling, SEXP margins, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_normal_scores(SEXP xSEXP, SEXP scalingSEXP, SEXP marginsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
     Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_normal_scores(x, margins));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_unstretch
-Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected, SEXP margins);
-RcppExport SEXP _oddpoint_cpp_unstretch(SEXP residualsSEXP, SEXP xSEXP, SEXP expectedSEXP, SEXP marginsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type residuals(residualsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type expected(expectedSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type margins(marginsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unstretch(residuals, x, expected, margins));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_scores(x, scaling, margins, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -373,8 +362,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_shape_distances", (DL_FUNC) &_oddpoint_cpp_shape_distances, 3},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},
     {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 4},
-    {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 2},
-    {"_oddpoint_cpp_unstretch", (DL_FUNC) &_oddpoint_cpp_unstretch, 4},
+    {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 4},
     {"_oddpoint_cpp_worst_cells", (DL_FUNC) &_oddpoint_cpp_worst_cells, 4},
     {"_oddpoint_cpp_place_rows", (DL_FUNC) &_oddpoint_cpp_place_rows, 4},
     {"_oddpoint_cpp_unseen_covariance", (DL_FUNC) &_oddpoint_cpp_unseen_covariance, 4},

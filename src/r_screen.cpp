@@ -12,7 +12,7 @@ using namespace oddpoint::glue;
 namespace {
 
 // R holds margins as a matrix, with a column of these numbers for each.
-constexpr int kMarginFields = 7;
+constexpr int kMarginFields = 9;
 
 std::vector<screen::Margin> as_margins(SEXP matrix) {
   if (Rf_isNull(matrix) != 0) return {};
@@ -20,7 +20,7 @@ std::vector<screen::Margin> as_margins(SEXP matrix) {
   std::vector<screen::Margin> margins(fields.cols);
   for (Index col = 0; col < fields.cols; ++col) {
     const double* at = fields.column(col);
-    margins[col] = {at[0], {at[1], at[2], at[3]}, {at[4], at[5], at[6]}};
+    margins[col] = {at[0], {at[1], at[2], at[3], at[4]}, {at[5], at[6], at[7], at[8]}};
   }
   return margins;
 }
@@ -41,37 +41,21 @@ Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcp
   Rcpp::NumericMatrix result(kMarginFields, Rf_ncols(x));
   double* out = result.begin();
   for (const auto& [median, lower, upper] : fit_margins(as_scaled(x, scaling), asked, runner)) {
-    for (const double field :
-         {median, lower.bend, lower.scale, lower.freedom, upper.bend, upper.scale, upper.freedom})
+    for (const double field : {median, lower.bend, lower.scale, lower.freedom, lower.reach,
+                               upper.bend, upper.scale, upper.freedom, upper.reach})
       *out++ = field;
   }
   return result;
 }
 
-// Each cell's absolute normal score, or 0 for a gap.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_normal_scores(SEXP x, SEXP margins) {
-  const MatrixView values = as_view(x);
-  const std::vector<screen::Margin> fitted = as_margins(margins);
-  Rcpp::NumericMatrix scores(Rf_nrows(x), Rf_ncols(x));
-  Buffer cells(values.rows, 0.0);
-  for (Index col = 0; col < values.cols; ++col)
-    screen::kernels().raise_to_scores(fitted[col], values.column(col), values.rows,
-                                      scores.begin() + col * values.rows, cells.data());
-  for (double& score : scores) score = std::sqrt(score);
+Rcpp::NumericMatrix cpp_normal_scores(SEXP x, const Rcpp::List& scaling, SEXP margins,
+                                      const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  Rcpp::NumericMatrix scores = Rcpp::no_init(Rf_nrows(x), Rf_ncols(x));
+  prefer_huge_pages(scores.begin(), static_cast<Index>(scores.size()) * sizeof(double));
+  normal_scores(as_scaled(x, scaling), as_margins(margins), scores.begin(), runner);
   return scores;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_unstretch(const Rcpp::NumericMatrix& residuals, SEXP x, SEXP expected,
-                                  SEXP margins) {
-  const MatrixView values = as_view(x);
-  const std::vector<screen::Margin> fitted = as_margins(margins);
-  Rcpp::NumericMatrix result = Rcpp::clone(residuals);
-  for (Index col = 0; col < values.cols; ++col)
-    screen::kernels().unstretch(fitted[col], values.column(col), as_view(expected).column(col),
-                                values.rows, result.begin() + col * values.rows);
-  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -68,8 +68,11 @@ double cpp_largest_magnitude(SEXP values) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_quantiles(SEXP values, const std::vector<double>& probabilities) {
-  return to_numeric(
-      quantiles(REAL_RO(values), static_cast<Index>(Rf_xlength(values)), probabilities));
+  const double* first = REAL_RO(values);
+  const auto count = static_cast<Index>(Rf_xlength(values));
+  if (count == 0 || std::any_of(first, first + count, [](double x) { return std::isnan(x); }))
+    return to_numeric(std::vector<double>(probabilities.size(), NA_REAL));
+  return to_numeric(quantiles(first, count, probabilities));
 }
 
 // [[Rcpp::export(rng = false)]]

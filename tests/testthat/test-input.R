@@ -59,9 +59,9 @@ test_that("columns that cannot be used are named once", {
   messages <- capture_messages(fit <- parzen(messy))
   expect_identical(
     messages,
-    paste(
-      "Left out `name` (text), `group` (factor), `day` (date),",
-      "`same` (constant) and `empty` (all missing)."
+    paste0(
+      "Left out `name` (text), `group` (factor), `day` (date) and `empty` (all missing).\n",
+      "Constant, so any other value in a new row is flagged: `same`."
     )
   )
   expect_identical(scores(fit), scores(parzen(plain)))

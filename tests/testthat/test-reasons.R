@@ -11,12 +11,14 @@ test_that("a row off the relation between two columns gets those two as its reas
     for (fit in list(
       abod(data),
       parzen(data),
-      parzen(data, metric = "mahalanobis"),
-      screen_outliers(data)
+      parzen(data, metric = "mahalanobis")
     )) {
       expect_setequal(outlier_reasons(fit, 1)$column, c("height", "weight"))
     }
-    expect_true(1 %in% flagged(screen_outliers(data)))
+    # Emptying either cell is enough, so the screen names one.
+    screen <- screen_outliers(data)
+    expect_true(1 %in% flagged(screen))
+    expect_match(toString(outlier_reasons(screen, 1)$column), "^(height|weight)$")
   }
 })
 

@@ -80,8 +80,9 @@ for (version in seq_len(format_version)) {
       table <- as.data.frame(fit)
       expect_equal(table[names(expected$table)], expected$table)
       expect_identical(is.na(table$p_value), is.na(table$score))
-      # New rows are judged by today's rules, which differ for these fits of format 1.
-      if (version > 1 || !inherits(fit, paste0("oddpoint_", names(detectors)))) {
+      # New rows are judged by today's rules, which differ for these older fits.
+      changed <- list(names(detectors), "screen", NULL)[[version]]
+      if (!inherits(fit, paste0("oddpoint_", c(changed, "none")))) {
         expect_equal(scores(fit, stored$new), expected$scores)
       }
       expect_identical(is.na(scores(fit, stored$new)), is.na(expected$scores))

@@ -50,28 +50,28 @@ test_that("a rare combination is found, in a table without numbers", {
   fit <- screen(survey)
   expect_identical(flagged(fit), row)
   reasons <- outlier_reasons(fit)
-  expect_setequal(paste(reasons$column, reasons$expected), c("sex f", "pregnant FALSE"))
+  expect_match(toString(paste(reasons$column, reasons$expected)), "^(sex f|pregnant FALSE)$")
 })
 
-test_that("a small level is ordinary, even with numbers of its own, and a new level is not", {
+test_that("a small level is ordinary, even with a relation of its own, and a new level is not", {
   set.seed(4)
   data <- rbind(
     animals(),
-    data.frame(kind = "bear", length = rnorm(8, 200, 3), mass = rnorm(8, 150), tame = FALSE),
+    data.frame(kind = "badger", length = rnorm(8, 48, 3), mass = rnorm(8, 24), tame = FALSE),
     data.frame(kind = "lynx", length = 65, mass = 8, tame = FALSE)
   )
   fit <- screen(data)
   expect_false(any(601:609 %in% flagged(fit)))
-  expect_output(print(fit), "kind = bear")
+  expect_output(print(fit), "others of the same kind")
   new <- data.frame(
-    kind = c("bear", "bear", "wolf"),
-    length = c(201, 20, 90),
-    mass = c(150, 150, 25),
+    kind = c("badger", "badger", "wolf"),
+    length = c(49, 75, 90),
+    mass = c(24, 24, 25),
     tame = FALSE
   )
   expect_identical(predict(fit, new, type = "outlier"), c(FALSE, TRUE, TRUE))
   reasons <- first_reasons(fit, newdata = new)
-  expect_identical(paste(reasons$column, reasons$value), c("kind wolf", "length 20"))
+  expect_identical(paste(reasons$column, reasons$value), c("kind wolf", "length 75"))
 })
 
 test_that("identifiers and free text are left out, and name the rows", {
@@ -188,7 +188,8 @@ test_that("a margin gives the normal scores of normal and log-normal data", {
   z <- qnorm(ppoints(2000))
   for (scale in list(identity, exp)) {
     margin <- fit_margins(cbind(c(scale(z), rep(1e4, 20))), trusted_share, 0)
-    expect_equal(drop(cpp_normal_scores(cbind(scale(1:4 + 0)), margin)), 1:4, tolerance = 0.06)
+    basis <- list(scaling = no_scaling(1), margins = margin)
+    expect_equal(drop(normal_scores(cbind(scale(c(-1, 1:3))), basis)), c(-1, 1:3), tolerance = 0.06)
   }
 })
 
@@ -225,7 +226,7 @@ test_that("numbers that act as levels are ordinary, and errors among them are fo
   data$payment[paying[1]] <- 200
   data[paying[2], c("x", "y")] <- c(-1.5, 1.5)
   screen <- screen_outliers(data)
-  expect_output(print(screen), "less common value of payment")
+  expect_output(print(screen), "others of the same payment")
   expect_setequal(intersect(flagged(screen), paying), paying[1:2])
   new <- data.frame(payment = c(9, 200, 9), x = 1, y = c(1, 1, -2))
   expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, TRUE))

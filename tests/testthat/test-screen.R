@@ -1,26 +1,24 @@
-test_that("the screen holds each member's score, and the harmonic mean of their p-values", {
-  screen <- screen_outliers(Ozone ~ Wind + Temp + factor(Month), airquality)
+test_that("a member that flags a row flags it for the screen, and fitted rows keep their results", {
+  data <- within(airquality, Wind[4] <- 90)
+  screen <- screen_outliers(Ozone ~ Wind + Temp + factor(Month), data)
   table <- as.data.frame(screen)
-  checks <- c("values", "relations", "ellipsoid", "categories")
-  expect_identical(tidy(screen)$method, c("abod", "parzen", "core", "ransac", checks))
-  expect_identical(as.list(table[names(screen$fits)]), lapply(screen$fits, scores))
-  p <- cbind(
-    vapply(screen$fits, predict, double(153), type = "p_value"),
-    0.001^as.matrix(table[checks])
+  expect_setequal(
+    tidy(screen)$method,
+    c("values", "ellipsoid", "parzen", "relations", "categories", "ransac")
   )
-  weights <- c(1, 1, 14, 1, 1, 1, 1, 1)
-  expect_equal(table$p_value, 1 / apply(1 / p, 1, weighted.mean, weights, na.rm = TRUE))
+  expect_equal(as.list(table[names(screen$fits)]), lapply(screen$fits, scores))
+  expect_gt(table$votes[4], 0)
+  expect_true(all(table$outlier[table$votes > 0]))
   expect_identical(table$outlier, table$p_value < 0.001)
-  expect_identical(is.na(table$ransac), is.na(airquality$Ozone))
+  expect_identical(is.na(table$ransac), is.na(data$Ozone))
+  expect_identical(scores(screen, data), scores(screen))
   new <- data.frame(Ozone = c(30, 900, NA), Wind = 10, Temp = 75, Month = 6)
   expect_identical(predict(screen, new, type = "outlier"), c(FALSE, TRUE, FALSE))
 })
 
-test_that("its densities are those of asinh() of the scaled columns", {
-  z <- asinh(scale(trees, apply(trees, 2, median), column_summary(as.matrix(trees))$spread))
-  table <- as.data.frame(screen_outliers(trees))
-  expect_equal(table$abod, scores(abod(z)))
-  expect_equal(table$parzen, scores(parzen(z)))
+test_that("its density takes new rows in the user's units", {
+  screen <- screen_outliers(trees)
+  expect_equal(scores(screen$fits$parzen, trees), as.data.frame(screen)$parzen)
 })
 
 test_that("reordering the columns of a real table changes no flag", {
@@ -67,14 +65,14 @@ test_that("the ellipsoid's distances are each row's from the other rows", {
   z <- normal(30, 3)
   expected <- vapply(1:30, function(i) mahalanobis(z[i, ], colMeans(z[-i, ]), cov(z[-i, ])), 1)
   ellipsoid <- refit_ellipsoid(round_ellipsoid(matrix(0, 3)), z, 1:30, rep(1L, 30), 0)
-  found <- place_rows(ellipsoid, z, "distance", shares = own_shares(1:30, 30))$distance
+  found <- place_rows(ellipsoid, z, "distance", shares = own_shares(1:30, 1:30))$distance
   expect_relative(found^2, expected, 1e-6)
 })
 
 test_that("a member that cannot run is left out, with the reason", {
   binary <- screen_outliers(rep(0:1, c(94, 6)))
   expect_length(flagged(binary), 0)
-  expect_output(print(screen_outliers(mtcars)), "ellipsoid: It needs 60")
+  expect_output(print(screen_outliers(mtcars)), "ellipsoid and relations: It needs 55")
 })
 
 test_that("it says once what it left out", {

@@ -2,4 +2,4 @@
 
 #include "core/screen/margin_kernels.h"
 
-constexpr Kernels kTable = {raise_to_scores, unstretch};
+constexpr Kernels kTable = {to_scores, raise_to_scores, unstretch};

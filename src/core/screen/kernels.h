@@ -9,6 +9,7 @@ struct Side {
   double bend;
   double scale;    // the standard deviation near the median
   double freedom;  // how many values these two were learnt from
+  double reach;    // the farthest ordinary distance, beyond which the curve bends no further
 };
 
 struct Margin {
@@ -18,6 +19,7 @@ struct Margin {
 };
 
 struct Kernels {
+  void (*to_scores)(const Margin& margin, double* values, Index count);
   void (*raise_to_scores)(const Margin& margin, const double* values, Index count, double* squares,
                           double* cells);
   void (*unstretch)(const Margin& margin, const double* values, const double* expected, Index count,

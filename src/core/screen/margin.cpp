@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
@@ -17,29 +18,20 @@ constexpr Index kMostValues = 2000;
 constexpr Index kMostSideValues = 128;
 
 // The bend at a typical distance runs from nearly 0 to sinh(kMostBend), which is 1,500.
-constexpr double kLeastBend = 1e-4;
 constexpr double kMostBend = 8;
 
-// A gap is a jump in the distance from the median. Long tails seldom double in one step, and errors
-// of units or digits do.
-constexpr double kWidestStep = 2;
+// A jump is the ratio of one distance from the median to the last. Rounding explains the narrowest.
+// Long tails seldom double in one jump, and errors of units or digits do. Between the two, the
+// values beyond a jump count for less and less.
+constexpr double kNarrowestJump = 1.2;
+constexpr double kWidestJump = 2;
 
-// The more values lie beyond it, the narrower a gap can be and still be no chance: in a tail, the
-// log of the jump times their number is at most a unit exponential. Rounding explains the
-// narrowest.
-constexpr double kGapEvidence = 10;
-constexpr double kNarrowestStep = 1.2;
+// No jump counts within this many median deviations, which is 2 standard deviations.
+constexpr double kBulkReach = 3;
 
-// No gap counts within this many median deviations, which is 2.7 standard deviations.
-constexpr double kBulkReach = 4;
-
-// The standard deviations of the prior on the log scale's spread, below and above what the
-// column's skew suggests.
+// The standard deviation of the prior on the log scale's spread, below what the column's skew
+// suggests. Above, it is 1, which is next to no prior.
 constexpr double kBelowSkew = 0.2;
-constexpr double kAboveSkew = 1;
-
-// Rescaling a column must not move a value to the other side of a limit that it sits on.
-constexpr double kSlack = 1 + 1e-9;
 
 // Ranks at even steps, the same from either end.
 std::vector<Index> even_ranks(Index count, Index most) {
@@ -65,7 +57,7 @@ Values sorted_values(const ScaledView& points, Index col) {
   return sorted;
 }
 
-// Golden-section search.
+// Golden-section search. R's own cannot be called from the core's threads.
 template <class Loss>
 double minimum_of(const Loss& loss, double low, double high) {
   constexpr double kGolden = 0.3819660112501051;
@@ -84,63 +76,95 @@ double minimum_of(const Loss& loss, double low, double high) {
   return best;
 }
 
-// Maximum likelihood for sorted positive distances, given those on the `other` side.
-Side fit_side(const Values& distances, const Values& other, bool is_distance) {
-  const auto count = static_cast<double>(distances.size());
-  Values used;
-  for (const Index rank : even_ranks(distances.size(), kMostSideValues))
-    used.push_back(distances[rank]);
-  const double typical = used[used.size() / 2];
+// The ordinary distances on one side of the median, in rising order.
+struct Distances {
+  Values values;
+  Values weights;
+  double reach;  // the farthest
+
+  double count() const { return std::accumulate(weights.begin(), weights.end(), 0.0); }
+  // Of the distances in the outer half, which show a long tail best.
+  double outer_mean() const {
+    double sum = 0;
+    double before = 0;
+    const double half = count() / 2;
+    for (Index i = 0; i < values.size(); ++i) {
+      before += weights[i];
+      sum += std::clamp(before - half, 0.0, weights[i]) * values[i];
+    }
+    return sum / half;
+  }
+};
+
+// Maximum likelihood for one side, given the `other`.
+Side fit_side(const Distances& side, const Distances& other, bool is_distance) {
+  const double count = side.count();
+  const std::vector<Index> used = even_ranks(side.values.size(), kMostSideValues);
+  const double typical = side.outer_mean() / 2;
   // With this bend, a log-normal's two sides reach equally far. A few values show that better than
-  // they show the shape of one side.
-  const auto reach = [](const Values& side) { return side[9 * side.size() / 10]; };
-  const double skew_bend = std::max(1 / reach(other) - 1 / reach(distances), 0.0);
-  constexpr double kNormalReach = 1.645;
-  const double skew = is_distance ? 0 : std::log1p(skew_bend * reach(distances)) / kNormalReach;
+  // they show the shape of one side. For normal data the outer mean is 1.27 standard deviations.
+  const double skew_bend = std::max(1 / other.outer_mean() - 1 / side.outer_mean(), 0.0);
+  const double skew = is_distance ? 0 : std::log1p(skew_bend * side.outer_mean()) / 1.27;
   double scale = 0;
   const auto loss = [&](double stretch) {
     const double bend = std::sinh(stretch) / typical;
+    double weight = 0;
     double sum = 0;
     double squares = 0;
-    for (const double distance : used) {
-      const double value = std::log1p(bend * distance);
-      sum += value;
-      squares += value * value;
+    for (const Index rank : used) {
+      const double value = std::log1p(bend * side.values[rank]);
+      weight += side.weights[rank];
+      sum += side.weights[rank] * value;
+      squares += side.weights[rank] * value * value;
     }
-    const double variance = squares / static_cast<double>(used.size());
-    scale = std::sqrt(variance) / bend;
-    const double excess = std::sqrt(variance) - skew;
-    const double surprise = excess / (excess < 0 ? kBelowSkew : kAboveSkew);
-    return count * (std::log(scale) + sum / static_cast<double>(used.size())) +
-           surprise * surprise / 2;
+    const double deviation = std::sqrt(squares / weight);
+    scale = deviation / bend;
+    const double surprise = (deviation - skew) / (deviation < skew ? kBelowSkew : 1);
+    return count * (std::log(scale) + sum / weight) + surprise * surprise / 2;
   };
-  const double stretch = minimum_of(loss, kLeastBend, kMostBend);
+  const double stretch = minimum_of(loss, 0, kMostBend);
   loss(stretch);
-  return {std::sinh(stretch) / typical, scale, count};
+  return {std::sinh(stretch) / typical, scale, count + 1, side.reach};
 }
 
 // What is known of a column before its two sides are fitted.
 struct Bulk {
   double trusted;  // the distance from the median within which values are taken to be ordinary
-  double near;     // values within this distance are ordinary, whatever gaps lie before them
+  double near;     // jumps are measured from at least this far out
+  double ratio;    // the usual jump, which is large in a series of dilutions
   double blur;     // a rounded value stands for an interval of this much on either side
 };
 
-// The trusted distances, and every farther one that a chain of steps reaches. So a long tail
-// shapes the curve, and values beyond a gap do not. The trusted distance itself is among them,
-// which gives an empty side a scale.
-Values ordinary_distances(const Values& distances, const Bulk& bulk) {
-  Values ordinary = {bulk.trusted};
-  double farthest = bulk.trusted;
-  for (const double distance : distances) {
-    const auto beyond = static_cast<double>(distances.size() + 1 - ordinary.size());
-    const double step = std::clamp(std::exp(kGapEvidence / beyond), kNarrowestStep, kWidestStep);
-    if (distance > kSlack * std::max(step * (farthest + bulk.blur), bulk.near)) break;
-    farthest = std::max(farthest, distance);
-    ordinary.push_back(std::max(distance, bulk.blur));
+// The trusted distances, and every farther one that a chain of small jumps reaches. So a long tail
+// shapes the curve, and values beyond a wide jump do not. The trusted distance itself is among
+// them, which gives an empty side a scale.
+Distances ordinary_distances(const Values& distances, const Bulk& bulk) {
+  const auto beyond = std::upper_bound(distances.begin(), distances.end(), bulk.trusted);
+  Distances side = {{distances.begin(), beyond}, {}, bulk.trusted};
+  side.values.push_back(bulk.trusted);
+  for (double& value : side.values) value = std::max(value, bulk.blur);
+  side.weights.assign(side.values.size(), 1);
+  for (auto next = beyond; next != distances.end(); ++next) {
+    const double last = side.values.back();
+    const double jump =
+        *next / std::max(last + bulk.blur, bulk.near) / std::max(bulk.ratio / kNarrowestJump, 1.0);
+    const double room = std::log(kWidestJump / jump) / std::log(kWidestJump / kNarrowestJump);
+    if (room <= 0) break;
+    side.weights.push_back(std::min(side.weights.back(), room * room));
+    side.values.push_back(*next);
+    side.reach += side.weights.back() * (*next - last);
   }
-  std::inplace_merge(ordinary.begin(), ordinary.begin() + 1, ordinary.end());
-  return ordinary;
+  return side;
+}
+
+// The median jump between different distances, up to the trusted one.
+double usual_jump(const Values& distances, double trusted) {
+  Values jumps = {1};
+  for (Index i = 1; i < distances.size() && distances[i] <= trusted; ++i) {
+    if (distances[i] > (1 + std::sqrt(kEpsilon)) * distances[i - 1])
+      jumps.push_back(distances[i] / distances[i - 1]);
+  }
+  return median(jumps.data(), jumps.size());
 }
 
 Margin fit_margin(const Values& sorted, const MarginRules& rules, double least_scale) {
@@ -164,11 +188,11 @@ Margin fit_margin(const Values& sorted, const MarginRules& rules, double least_s
 
   const double step = std::min(trusted, recording_step(sorted.data(), count));
   const Bulk bulk = {trusted, both.empty() ? 0 : kBulkReach * both[both.size() / 2],
-                     std::max(step / 2, least_scale)};
-  below = ordinary_distances(below, bulk);
-  above = ordinary_distances(above, bulk);
-  return {median, fit_side(below, above, rules.is_distance),
-          fit_side(above, below, rules.is_distance)};
+                     usual_jump(above, trusted), std::max(step / 2, least_scale)};
+  const Distances lower = ordinary_distances(below, bulk);
+  const Distances upper = ordinary_distances(above, bulk);
+  return {median, fit_side(lower, upper, rules.is_distance),
+          fit_side(upper, lower, rules.is_distance)};
 }
 
 }  // namespace
@@ -211,6 +235,19 @@ void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, d
   };
   runner.run_ranges(ceil_div(points.rows(), WorstCells::kRows),
                     static_cast<double>(WorstCells::kRows * (40 + 10 * points.cols())), score_runs);
+}
+
+void normal_scores(const ScaledView& points, const std::vector<Margin>& margins, double* out,
+                   Runner& runner) {
+  runner.run_ranges(points.rows(), 10 * static_cast<double>(points.cols()),
+                    [&](Index begin, Index end) {
+                      for (Index col = 0; col < points.cols(); ++col) {
+                        double* run = out + col * points.rows() + begin;
+                        columns::kernels().rescale(points.raw.column(col) + begin, end - begin,
+                                                   points.origin[col], points.factor[col], run);
+                        kernels().to_scores(margins[col], run, end - begin);
+                      }
+                    });
 }
 
 }  // namespace oddpoint::screen

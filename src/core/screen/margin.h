@@ -43,4 +43,8 @@ class WorstCells {
 void worst_cells(const ScaledView& points, const std::vector<Margin>& margins, double* log_p,
                  Runner& runner);
 
+// Writes each cell's normal score: the standard normal value that is as far out. A gap stays NaN.
+void normal_scores(const ScaledView& points, const std::vector<Margin>& margins, double* out,
+                   Runner& runner);
+
 }  // namespace oddpoint::screen

@@ -1,0 +1,66 @@
+# What the screen's members share: the columns' scales and margins, one sample of the rows, and
+# the ellipsoid of that sample.
+
+# More rows than this hardly change a model.
+screen_sample_size <- function(cols) max(exact_rows, 10 * cols)
+
+new_basis <- function(table, threads) {
+  x <- table$values
+  if (ncol(x) == 0) {
+    return(list(scaling = no_scaling(0)))
+  }
+  summary <- column_summary(x, threads, anyNA(x))
+  scaling <- robust_scaling(summary)
+  empty <- empty_rows(x)
+  among <- if (length(empty) > 0) seq_len(nrow(x))[-empty]
+  sample <- representative_rows(x, scaling, screen_sample_size(ncol(x)), among)
+  z <- apply_scaling(x[sample, , drop = FALSE], scaling)
+  ridge <- column_ridge(summary, z)
+  ellipsoid <- if (is.null(ellipsoid_obstacle(nrow(z), ncol(z)))) fit_ellipsoid(z, ridge)
+  list(
+    scaling = scaling,
+    steps = summary$step / summary$spread,
+    is_mostly_tied = summary$is_mostly_tied,
+    ridge = ridge,
+    sample = sample,
+    keys = row_keys_of(table_rows(table, sample), scaling),
+    ellipsoid = ellipsoid,
+    margins = column_margins(x, summary, ellipsoid$trusted %||% trusted_share, threads)
+  )
+}
+
+scaled_sample <- function(table, basis) {
+  apply_scaling(table$values[basis$sample, , drop = FALSE], basis$scaling)
+}
+
+# The variance that is added to each scaled column. The more rows tie, the thinner the tightest
+# rows are. And a column with few cells would follow the others by chance.
+column_ridge <- function(summary, z) {
+  tied <- pmax(1 - summary$untied - 1 / summary$count, 0)
+  tied^2 + sparse_ridge(z) + least_variance
+}
+
+sparse_ridge <- function(z) pmax(1 - colSums(!is.na(z)) / (least_rows_per_column * ncol(z)), 0)
+
+# A number for each row that only its copies share.
+row_keys_of <- function(table, scaling) {
+  numbers <- ncol(table$values)
+  weights <- sqrt(1 + irregular_steps(numbers + length(table$categories)))
+  key <- 0
+  for (j in seq_along(weights)) {
+    column <- if (j > numbers) {
+      as.double(table$categories[[j - numbers]])
+    } else {
+      scaled_column(table, scaling, j)
+    }
+    key <- key + weights[j] * if (anyNA(column)) replace(column, is.na(column), pi) else column
+  }
+  blurred(key)
+}
+
+scaled_column <- function(table, scaling, j) {
+  (table$values[, j] - scaling$origin[j]) * scaling$factor[j]
+}
+
+# Adding a large number drops the digits that rounding error can change.
+blurred <- function(scaled) scaled + blurring_reach * 100

@@ -1,0 +1,109 @@
+# The member `parzen`: is the row alone, for example in a hole or off a curve?
+#
+# It is a Parzen density of the sample's numbers, after asinh() has drawn their long tails in. The
+# rows in its tail are played down, so that they neither widen the kernel nor vouch for each other.
+
+# The kernel is wider than that of parzen(), so that a loose group cannot support itself.
+kernel_widening <- 1.5
+
+# The rows in the tail still count a little, or a rare 0 or 1 would lose all its support.
+fringe_weight <- 0.1
+
+# In a dozen rows, a long tail and an error look the same. So asinh() starts to bend at one spread,
+# plus this over the number of rows.
+straight_rows <- 100
+
+parzen_member <- list(
+  question = "alone",
+  fit = function(table, basis) if (ncol(table$values) > 0) fit_compressed(table, basis),
+  judge = function(model, table, basis, threads = NULL, distribute = FALSE, ...) {
+    fitted <- model$score[model$used]
+    score <- fitted[table$own]
+    rows <- setdiff(which(is.na(score)), empty_rows(table$values))
+    if (length(rows) > 0) {
+      # A flagged row must not vouch for its look-alikes.
+      ordinary <- without_rows(model, fitted > model$cutoff)
+      values <- take_rows(table$values, if (length(rows) < length(score)) rows)
+      queries <- compress(model, values, threads)
+      score[rows] <- -parzen_sums(ordinary, queries, threads, distribute)$log_density
+    }
+    structure(log_p_value(model, score), score = score)
+  },
+  cells = function(model, table, basis) {
+    filled <- undo_scaling(sinh(compress(model, table$values, 1)), model$compression)
+    list(blame = array(0, dim(filled)), expected = replace(filled, !is.na(table$values), NA))
+  }
+)
+
+# asinh() of the scaled values. Each gap takes its value from the most similar of some rows with
+# full weight. That keeps the row among real ones, where a mean would put it between clusters.
+compress <- function(model, values, threads) {
+  full <- which(rep_len(model$weights %||% 1, nrow(model$x)) == 1)
+  donors <- if (anyNA(values)) take_rows(model$x, thin_out(full, sample_sizes[1]))
+  run_core(cpp_compress, values, model$compression, donors, threads = threads)
+}
+
+fit_compressed <- function(table, basis) {
+  values <- table$values[basis$sample, , drop = FALSE]
+  bend <- 1 + straight_rows / nrow(values)
+  compression <- list(origin = basis$scaling$origin, factor = basis$scaling$factor / bend)
+  donors <- asinh(clean_sample(table, basis) / bend)
+  donors <- donors[thin_out(seq_len(nrow(values)), sample_sizes[1]), , drop = FALSE]
+  model <- list(
+    x = run_core(cpp_compress, values, compression, donors, threads = 1),
+    kernel = "gaussian",
+    metric = "euclidean",
+    rule = "auto",
+    power = 2,
+    tolerance = default_alpha,
+    compression = compression
+  )
+  # A group that hid in one fit shows in the next.
+  is_dense <- TRUE
+  for (round in 0:2) {
+    if (round > 0) {
+      log_density <- parzen_sums(model, NULL, 1, FALSE)$log_density
+      shares <- c(1 - 1 / (nrow(values) - 1), tail_share)
+      is_dense <- log_density >= min(cpp_quantiles(log_density, shares)) - tie_width
+      model$weights <- ifelse(is_dense, 1, fringe_weight)
+    }
+    model <- with_bandwidth(model, model$x[is_dense, , drop = FALSE], asinh(basis$steps / bend))
+  }
+  if (nrow(table$values) > nrow(values) && ncol(values) > max_grid_cols) {
+    model$sample <- seq_len(nrow(values))
+  }
+  input <- list(
+    data = table$values[, 0, drop = FALSE],
+    rows = nrow(table$values),
+    used = basis$sample,
+    recipe = list(names = colnames(values), width = ncol(values))
+  )
+  # With this floor, the step in weight cannot alone take a row from the tail's start to its top.
+  least <- log(fringe_weight) / log(ignored_share / tail_share)
+  fit <- parzen_fit(model, input, 1, FALSE, least = least, doubt = default_alpha)
+  # asinh() has already allowed for a long tail.
+  fit$tail$far_shape <- fit$tail$shape
+  structure(fit, class = c("oddpoint_compressed", class(fit)))
+}
+
+with_bandwidth <- function(model, x, steps) {
+  summary <- column_summary(x, 1)
+  summary$step <- steps
+  summary$varies <- summary$varies | !any(summary$varies)
+  model$bandwidth <- kernel_widening * rule_bandwidth(model, x, NULL, summary, 1)
+  model$geometry <- parzen_geometry(model)
+  model
+}
+
+# The member is also a fit of its own, which takes new rows in the user's units.
+#' @export
+judge.oddpoint_compressed <- function(fit, newdata, threads = NULL, ...) {
+  table <- read_new_table(fit$recipe, newdata)
+  table$values <- compress(fit, table$values, threads)
+  judge(structure(fit, class = class(fit)[-1]), table, threads, ...)
+}
+
+#' @export
+reasons.oddpoint_compressed <- function(fit, rows, least, newdata) {
+  abort("This density is of rescaled columns.", hint = "Ask the screen itself for the reasons.")
+}
