@@ -40,8 +40,8 @@
 #'   `n^2 d + n^3` time and `n^2` memory. The faster way is chosen for you.
 #' * `"knn"` uses the `k` nearest rows at a non-zero distance. It takes about
 #'   `n log(n)` time in a few dimensions, rising to `n^2 d` in many, and `n d`
-#'   memory. Neighbours whose pairs all agree say nothing about a row, so where
-#'   they are copies of one point or all at right angles, more are taken.
+#'   memory. If a row's `k` neighbours are all copies of one point, it sees just one
+#'   angle, which has no variance. More neighbours are then taken.
 #' * `"sample"` adds a random sample of rows to those neighbours, weighted to
 #'   stand for all the others. It estimates the exact value at little more than
 #'   the cost of `"knn"`, and follows [set.seed()]. Where the data fills so many

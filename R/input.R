@@ -124,6 +124,10 @@ exclusion <- function(column, name, takes, is_named = FALSE) {
     return(kind_of_text(column))
   }
   values <- if (is_category(kind)) as.integer(as_category(column)) else as_plain_numbers(column)
+  lack_of_variety(values, NROW(column))
+}
+
+lack_of_variety <- function(values, rows) {
   if (anyNA(values)) {
     values <- values[!is.na(values)]
   }
@@ -131,7 +135,7 @@ exclusion <- function(column, name, takes, is_named = FALSE) {
     return("all missing")
   }
   ends_agree <- values[1] == values[length(values)] && is.finite(values[1])
-  if (ends_agree && NROW(column) > 1 && all(values == values[1])) "constant" else ""
+  if (ends_agree && rows > 1 && all(values == values[1])) "constant" else ""
 }
 
 # Keeps the usable columns, and says once what became of the others. A reader that

@@ -1,6 +1,7 @@
 #' Explore a lesson with sliders
 #'
-#' Opens a small Shiny app. It needs the shiny package.
+#' Opens a small Shiny app. It needs the shiny package. The sliders also follow the
+#' keyboard: Tab picks one, and the arrow keys, Home and End move it.
 #'
 #' * `"ransac"`: step through the trials, and change the threshold.
 #' * `"abod"`: move a point, and watch its angles and its ABOF.
@@ -21,6 +22,8 @@ explore_lesson <- function(topic) {
   }
   app <- switch(topic, ransac = ransac_app(), abod = abod_app(), parzen = parzen_app())
   page <- shiny::fluidPage(
+    shiny::includeScript(system.file("sliders.js", package = "oddpoint")),
+    shiny::tags$style(".form-group:focus { outline: 3px solid #0072B2; outline-offset: 4px; }"),
     shiny::titlePanel(lesson_titles[[topic]]),
     shiny::sidebarLayout(
       shiny::sidebarPanel(app$sliders, shiny::helpText(app$task)),
@@ -114,15 +117,19 @@ parzen_app <- function() {
   minutes <- data.frame(minutes = c(lesson_data("parzen")$minutes, 0.6, 3, 6.3))
   list(
     sliders = list(
-      shiny::sliderInput("bandwidth", "Bandwidth h (minutes)", 0.02, 1.5, 0.2, 0.02, ticks = FALSE),
+      shiny::sliderInput("bandwidth", "Bandwidth h (minutes)", 0.02, 1.5, 1, 0.02, ticks = FALSE),
       shiny::sliderInput("threshold", "Density threshold t", 0.005, 0.3, 0.04, 0.005, ticks = FALSE)
     ),
-    task = "Eruptions of 0.6, 3 and 6.3 minutes were added. Which bandwidths can find all three?",
+    task = paste(
+      "Eruptions of 0.6, 3 and 6.3 minutes were added, and are drawn larger. Which bandwidths flag",
+      "all three, and few others? Each row is judged without its own bump, so its density is a",
+      "little below the curve."
+    ),
     state = function(input) {
       fit <- set_cutoff(parzen(minutes, input$bandwidth), density = input$threshold)
       flags <- is_flagged(fit)
       list(
-        plot = list(fit, label = 0, xlim = c(0, 7)),
+        plot = list(fit, label = 0, xlim = c(0, 7), cex = rep(c(0.8, 2.2), c(200, 3))),
         reading = sprintf(
           "Flagged: %d of the 3 added eruptions, and %d of the 200 others.",
           sum(flags[201:203]),

@@ -5,59 +5,83 @@
 #' every computer. Your random number generator is left as it was.
 #'
 #' @param topic A string: `"ransac"`, `"abod"` or `"parzen"`.
-#' @param student A string, such as a name or a student number. Letter case and
-#'   spaces around it do not count. `NULL` gives the data of the vignettes.
+#' @param student A string, such as a name or a student number. Letter case, spaces
+#'   around it, and how an accent is encoded do not count. `NULL` gives the data of the vignettes.
 #' @return A named list of the objects that the exercises mention.
 #' @examples
 #' str(lesson_data("parzen", "s1042"))
 #' @export
 lesson_data <- function(topic, student = NULL) {
-  topic <- check_choice(topic, "topic", lesson_topics)
-  student <- check_student(student)
-  make <- switch(
-    topic,
-    ransac = ransac_lesson_data,
-    abod = abod_lesson_data,
-    parzen = parzen_lesson_data
-  )
-  with_seed(
-    student_seed(student),
-    make(is.null(student)),
-    "Mersenne-Twister",
-    "Inversion",
-    "Rejection"
-  )
+  draw_lesson_data(check_choice(topic, "topic", lesson_topics), check_student(student))
 }
 
 lesson_topics <- c("ransac", "abod", "parzen")
+
+# Saved answers name the edition of the data that they go with. A change to any draw needs a new
+# edition, and earlier ones must stay as they are. Edition 2 redraws parts of edition 1, so that a
+# wrong method gives a wrong answer.
+lesson_edition <- 2
+
+draw_lesson_data <- function(topic, student, edition = lesson_edition) {
+  draws <- switch(
+    topic,
+    ransac = list(ransac_lesson_data, telling_readings),
+    abod = list(abod_lesson_data, telling_five),
+    parzen = list(parzen_lesson_data, telling_spots)
+  )
+  with_student_seed(student, edition, {
+    data <- draws[[1]](is.null(student))
+    again <- if (edition > 1) draws[[2]](data)
+    replace(data, names(again), again)
+  })
+}
+
+with_student_seed <- function(student, edition, code) {
+  # Edition 1 folded only A to Z.
+  key <- if (edition == 1) chartr("A-Z", "a-z", student %||% "") else student_key(student %||% "")
+  with_seed(checksum(key), code, "Mersenne-Twister", "Inversion", "Rejection")
+}
+
+checksum <- function(text) {
+  Reduce(function(sum, code) (sum * 1009 + code) %% .Machine$integer.max, utf8ToInt(text), 1)
+}
+
+check_text <- function(text, name) {
+  if (!rlang::is_string(text) || text == "" || grepl("[[:cntrl:]]", text, useBytes = FALSE)) {
+    abort("`", name, "` must be text on one line, not ", describe(text), ".")
+  }
+  text
+}
+
+student_names <- function(students) {
+  names <- if (is.numeric(students)) number_text(students, 15, 100) else as.character(students)
+  clean_text(with_context(utf8::utf8_normalize(names), "A student's name is not valid text"))
+}
 
 check_student <- function(student) {
   if (is.null(student)) {
     return(NULL)
   }
-  is_one <- (is.character(student) || is.numeric(student) || is.factor(student)) &&
-    length(student) == 1 &&
-    !is.na(student)
-  name <- if (is_one) {
-    clean_text(
-      if (is.numeric(student)) format(student, scientific = FALSE) else as.character(student)
-    )
-  }
+  is_one <- is.atomic(student) && !is.logical(student) && length(student) == 1 && !is.na(student)
+  name <- if (is_one) student_names(student)
   if (!is_one || name == "" || grepl("[[:cntrl:]]", name)) {
     abort("`student` must be one name or number on one line, not ", describe(student), ".")
   }
   name
 }
 
-# Only A to Z are folded, as tolower() differs between locales.
-student_key <- function(student) {
-  chartr(paste(LETTERS, collapse = ""), paste(letters, collapse = ""), student)
+# A roster's different students. A blank entry is none.
+check_students <- function(students) {
+  names <- student_names(unlist(students))
+  is_blank <- is.na(names) | names == ""
+  if (any(is_blank)) {
+    inform("Left out the blank entry ", enumerate(which(is_blank)), " of the students.")
+  }
+  names <- vapply(names[!is_blank], check_student, "", USE.NAMES = FALSE)
+  names[!duplicated(student_key(names))]
 }
 
-student_seed <- function(student) {
-  codes <- if (!is.null(student)) utf8ToInt(student_key(student))
-  Reduce(function(seed, code) (seed * 1009 + code) %% .Machine$integer.max, codes, 1)
-}
+student_key <- function(student) utf8::utf8_normalize(student, map_case = TRUE)
 
 one_of <- function(values) values[sample.int(length(values), 1)]
 
@@ -117,4 +141,51 @@ parzen_lesson_data <- function(is_default) {
     minutes = round(stats::rnorm(200, ifelse(is_long, 4.3, 2), ifelse(is_long, 0.4, 0.25)), 2),
     spots = round(spots, 2)
   )
+}
+
+# The strays lie on one side and at one end, so least squares leans towards them. Its largest
+# residuals are then not theirs. The pair gives another count by distances at right angles.
+telling_readings <- function(data) {
+  x <- data$readings$x
+  repeat {
+    strays <- sample(21:40, one_of(10:14))
+    y <- stats::runif(1, 0, 5) + stats::runif(1, 1, 2) * x + stats::runif(40, -0.5, 0.5)
+    y[strays] <- y[strays] + one_of(c(-1, 1)) * stats::runif(length(strays), 4.5, 16)
+    y <- round(y, 2)
+    pair <- setdiff(1:40, strays)[one_of(5:20) + 0:1]
+    slope <- diff(y[pair]) / diff(x[pair])
+    off <- y - y[pair[1]] - slope * (x - x[pair[1]])
+    counts <- c(sum(abs(off) <= 1.5), sum(abs(off) <= 1.5 * sqrt(1 + slope^2)), sum(off <= 1.5))
+    plain <- abs(stats::lm.fit(cbind(1, x), y)$residuals)
+    is_clear <- min(abs(abs(off) - 1.5)) > 0.02 && anyDuplicated(counts) == 0
+    if (is_clear && min(plain[strays]) < max(plain[-strays])) {
+      return(list(readings = data.frame(x, y), pair = pair))
+    }
+  }
+}
+
+# The weights must matter both for the mean and for the variance.
+telling_five <- function(data) {
+  five <- data$five
+  repeat {
+    r <- sqrt(rowSums(five[-1, ]^2))
+    value <- tcrossprod(five[-1, ] / r^2)[upper.tri(diag(4))]
+    weight <- tcrossprod(1 / r)[upper.tri(diag(4))]
+    about <- function(centre) stats::weighted.mean((value - centre)^2, weight)
+    others <- c(about(mean(value)), stats::var(value) * c(1, 5 / 6))
+    if (all(abs(others / about(stats::weighted.mean(value, weight)) - 1) > 2 * answer_tolerance)) {
+      return(list(five = five))
+    }
+    five <- abod_lesson_data(FALSE)$five
+  }
+}
+
+# Two more far pairs of rows. One is just close enough to pass the threshold, although it is the
+# farthest from the centre. The other just fails it, so no other threshold gives the same rows.
+telling_spots <- function(data) {
+  spots <- data$spots
+  is_far <- rowSums(spots^2) > 25
+  turn <- atan2(spots[is_far, 2], spots[is_far, 1])[1] + pi * c(1, 1, 5, 5) / 4
+  spots[sample(which(!is_far), 4), ] <- c(9, 9.945, 5.5, 6.485) * cbind(cos(turn), sin(turn))
+  list(spots = round(spots, 2))
 }

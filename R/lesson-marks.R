@@ -1,243 +1,197 @@
-#' Check an answer to an exercise
-#'
-#' Says whether an answer is right. If it is one of the usual slips, it gives a hint.
-#'
-#' Counts and row numbers must be exact, and rows may come in any order. Other
-#' numbers may be off by 1%, so three significant digits are enough.
-#'
-#' @inheritParams lesson_data
-#' @param exercise A whole number: the exercise's number in the lesson.
-#' @param answer A numeric vector, or `NULL` for no answer.
-#' @return `TRUE` or `FALSE`, with the class `"oddpoint_verdict"` and a `message`
-#'   attribute, which is what it prints.
-#' @seealso [lesson()], [mark_lessons()]
-#' @examples
-#' check_answer("ransac", 1, c(573, 71953))
-#' check_answer("ransac", 1, c(574, 71954))
-#' @export
-check_answer <- function(topic, exercise, answer, student = NULL) {
-  topic <- check_choice(topic, "topic", lesson_topics)
-  exercises <- read_exercises(topic)
-  exercise <- exercises[[check_count(exercise, "exercise", high = length(exercises))]]
-  message <- feedback(exercise, answer, lesson_data(topic, student))
-  structure(message == "Right.", message = message, class = "oddpoint_verdict")
-}
-
-#' @export
-print.oddpoint_verdict <- function(x, ...) {
-  writeLines(strwrap(attr(x, "message")))
-  invisible(x)
-}
-
-# Three significant digits are within half of this.
-answer_tolerance <- 0.01
-
-# The numbers in an answer, or NULL if it is something else.
-answer_numbers <- function(answer) {
-  answer <- if (is.list(answer)) unlist(answer) else answer
-  if (is.numeric(answer) && length(answer) > 0) as.double(answer)
-}
-
-is_same_answer <- function(answer, truth, kind) {
-  if (kind == "rows") {
-    return(setequal(answer, truth))
-  }
-  tolerance <- if (kind == "exact") 1e-9 else answer_tolerance
-  length(answer) == length(truth) && isTRUE(all(abs(answer - truth) <= tolerance * abs(truth)))
-}
-
-feedback <- function(exercise, answer, data) {
-  if (is.null(answer)) {
-    return("Not answered yet.")
-  }
-  answer <- answer_numbers(answer)
-  if (is.null(answer)) {
-    return("Wrong. The answer should be one or more numbers.")
-  }
-  truth <- run_exercise_code(exercise$solution, data)
-  matches <- function(value) is_same_answer(answer, value, exercise$kind)
-  if (matches(truth)) {
-    return("Right.")
-  }
-  slip <- Position(function(code) matches(run_exercise_code(code, data)), exercise$slips)
-  if (!is.na(slip)) {
-    paste("Wrong.", names(exercise$slips)[slip])
-  } else if (exercise$kind != "rows" && length(answer) != length(truth)) {
-    paste0(
-      "Wrong. The answer has ",
-      counted(length(truth), "number"),
-      ", and yours has ",
-      length(answer),
-      "."
-    )
-  } else if (exercise$kind == "exact" && is_same_answer(ceiling(answer), truth, "exact")) {
-    "Wrong. The answer is a whole number. Which way should it be rounded?"
-  } else {
-    "Wrong."
-  }
-}
-
 #' Save and mark a class's answers
 #'
-#' `mark_lessons()` marks every answers file in a folder. It reads them as plain
-#' data, and runs no student's code. Hand-outs from [lesson()] write these files
-#' with `save_answers()` when they are knitted.
+#' `mark_lessons()` marks everything that a class has handed in. It reads the files
+#' as plain data, and runs no student's code. Hand-outs from [lesson()] call
+#' `save_answers()` when they are knitted.
 #'
-#' A file that cannot be read gets a row that says so. So does a hand-out in the
-#' folder without its answers, and each of the `students` who has handed in nothing.
-#' A file names its own student, so compare that name with who sent it.
+#' A student may hand in the answers file, or the knitted HTML or Word file, under
+#' any name and also inside a zip file. Files with the same answers share a row.
+#' Every other file gets a row whose `note` says why it was not marked. So does each
+#' of the `students` who has handed in nothing.
 #'
-#' @inheritParams lesson_data
-#' @param folder A string: the folder, which is searched with its subfolders for
-#'   `.csv` files that have `answers` in their name.
+#' The answers are saved with the student's name, the time and the questions that
+#' were asked. So a name that a spreadsheet has changed does no harm, and a changed
+#' exercise gets a note instead of a mark. A student can still save answers under any
+#' name or time, so compare the name with who sent the file.
+#'
+#' Text that a spreadsheet would run as a formula, such as `=1+1`, gets an apostrophe
+#' before it. So the marks are safe to write with [write.csv()].
+#'
+#' @inheritParams lesson
+#' @param folder A string: the folder, which is searched with its subfolders.
 #' @param students A character vector of the students whom you expect, or `NULL`.
-#' @param answers A list with a numeric vector or `NULL` for each exercise.
+#' @param answers A list with a vector or `NULL` for each exercise.
 #' @param file A string: the CSV file to write, or to replace.
-#' @return `mark_lessons()` gives a data frame with a row for each file: the
+#' @param questions A character vector that [lesson()] writes into the hand-out, to
+#'   say which exercises it has. `NULL` stands for all of ours.
+#' @param student A string, or `NULL` for the data of the vignettes.
+#' @return `mark_lessons()` gives a data frame with a row for each submission: the
 #'   `student`, `topic`, `marks`, `out_of`, the numbers of the exercises that were
-#'   `wrong` or not answered, the `file`, and a `note` on any problem. `marks` is
-#'   `NA` for a missing or damaged file. `save_answers()` returns `file` invisibly.
-#' @seealso [lesson()], which also says what these marks can be trusted for.
+#'   `wrong` or not answered, the `file`, a `note` on any problem, the `time` of
+#'   saving, and a column of 0 and 1 for each exercise. `marks` is `NA` where
+#'   nothing could be marked. `save_answers()` returns `file` invisibly.
+#' @seealso `vignette("teaching")`. [lesson()] says what these marks can be trusted for.
 #' @examples
 #' folder <- tempfile()
 #' dir.create(folder)
 #' save_answers("abod", list(NULL, 1e-4), file.path(folder, "demo-answers.csv"))
 #' mark_lessons(folder, students = "s1042")
 #' @export
-mark_lessons <- function(folder, students = NULL) {
+mark_lessons <- function(folder, students = NULL, exercises = NULL) {
   if (!rlang::is_string(folder) || !dir.exists(folder)) {
     abort("`folder` must be a folder that exists, not ", describe(folder), ".")
   }
-  find <- function(pattern) list.files(folder, pattern, recursive = TRUE, ignore.case = TRUE)
-  marks <- do.call(
-    rbind,
-    c(list(mark_row()[0, ]), lapply(find("answers.*\\.csv$"), mark_file, folder))
-  )
-  who <- function(table) paste(table$topic, student_key(table$student))
-  is_twice <- !is.na(marks$marks) & who(marks) %in% who(marks)[duplicated(who(marks))]
-  marks$note[is_twice] <- "There is more than one file for this student and topic."
+  if (is.character(exercises)) {
+    read_course("own", exercises)
+  }
+  roster <- check_students(students)
+  scratch <- tempfile()
+  on.exit(unlink(scratch, recursive = TRUE))
+  paths <- handed_in_files(folder, scratch)
+  records <- merge_copies(unlist(unname(Map(file_records, paths, names(paths))), recursive = FALSE))
+  marks <- lapply(records, mark_record, exercises, roster)
 
-  handouts <- do.call(rbind, c(list(marks[0, ]), lapply(find("\\.Rmd$"), missing_row, folder)))
-  marks <- rbind(marks, handouts[!who(handouts) %in% who(marks) & !duplicated(who(handouts)), ])
-  students <- vapply(unique(students), check_student, "", USE.NAMES = FALSE)
-  absent <- students[!student_key(students) %in% student_key(marks$student)]
-  marks <- do.call(
-    rbind,
-    c(list(marks), lapply(absent, mark_row, note = "Missing: no answers file."))
-  )
-  `rownames<-`(marks[order(marks$student, marks$topic), ], NULL)
+  field <- function(name) vapply(marks, function(row) row[[name]] %||% NA_character_, "")
+  who <- paste(field("topic"), student_key(field("student")))
+  has_answers <- vapply(marks, function(row) !is.null(row$answers), NA)
+  for (i in which(has_answers & who %in% who[has_answers][duplicated(who[has_answers])])) {
+    marks[[i]]$note <- c(marks[[i]]$note, "There is more than one file for this student and topic.")
+  }
+  absent <- roster[!student_key(roster) %in% student_key(field("student"))]
+  # A hand-out whose answers are there needs no row.
+  marks <- marks[has_answers | is.na(field("topic")) | !who %in% who[has_answers]]
+  marks_table(c(
+    marks,
+    lapply(absent, function(student) list(student = student, note = "Missing: no answers file."))
+  ))
 }
 
-mark_row <- function(
-  student = NA_character_,
-  topic = NA_character_,
-  is_right = NULL,
-  file = NA_character_,
-  note = ""
-) {
-  data.frame(
-    student,
-    topic,
-    marks = if (is.null(is_right)) NA_integer_ else sum(is_right),
-    out_of = if (is.na(topic)) NA_integer_ else length(read_exercises(topic)),
-    wrong = if (is.null(is_right)) "" else toString(which(!is_right)),
-    file,
-    note
+# At least one record for each file, with its `file`. One without `answers` has a `note`.
+file_records <- function(path, name) {
+  records <- tryCatch(
+    if (isTRUE(file.size(path) > max_handed_in_bytes)) {
+      list(list(note = "Not read: it is too large."))
+    } else {
+      suppressWarnings(read_records(path) %||% list(other_file(path, name)))
+    },
+    error = function(error) list(list(note = paste("Damaged:", conditionMessage(error))))
   )
+  lapply(records, c, list(file = name))
 }
 
-missing_row <- function(file, folder) {
-  marker <- grep(
-    handout_marker,
-    readLines(file.path(folder, file), 30, warn = FALSE),
-    value = TRUE,
-    useBytes = TRUE
-  )[1]
-  topic <- sub(handout_marker, "\\1", marker)
-  if (topic %in% lesson_topics) {
-    student <- `Encoding<-`(utils::URLdecode(sub(handout_marker, "\\2", marker)), "UTF-8")
-    mark_row(
-      clean_text(student),
-      topic,
-      file = file,
+other_file <- function(path, name) {
+  marker <- grep(handout_marker, readLines(path, 30, warn = FALSE), value = TRUE, useBytes = TRUE)
+  if (length(marker) > 0) {
+    part <- function(which) {
+      `Encoding<-`(utils::URLdecode(sub(handout_marker, which, marker[1])), "UTF-8")
+    }
+    list(
+      topic = part("\\1"),
+      student = clean_text(part("\\2")),
       note = "Missing: this hand-out has no answers file."
     )
+  } else if (grepl("answers.*\\.csv$", name, ignore.case = TRUE, useBytes = TRUE)) {
+    list(note = "Damaged: it holds no answers.")
+  } else {
+    list(note = "Not read: it holds no answers.")
   }
 }
 
-# An answers file is a few hundred bytes.
-max_answers_bytes <- 1e6
-
-mark_file <- function(file, folder) {
-  saved <- tryCatch(read_answers(file.path(folder, file)), error = conditionMessage)
-  if (is.character(saved)) {
-    return(mark_row(file = file, note = paste("Damaged:", saved)))
-  }
-  data <- lesson_data(saved$topic, if (saved$student != "") saved$student)
-  is_right <- function(exercise, answer) {
-    is_same_answer(answer, run_exercise_code(exercise$solution, data), exercise$kind)
-  }
-  mark_row(
-    saved$student,
-    saved$topic,
-    mapply(is_right, read_exercises(saved$topic), saved$answers),
-    file
-  )
-}
-
-read_answers <- function(path) {
-  if (file.size(path) > max_answers_bytes) {
-    abort("it is too large to be an answers file.")
-  }
-  table <- suppressWarnings(utils::read.csv(
-    path,
-    colClasses = "character",
-    na.strings = character(),
-    encoding = "UTF-8"
-  ))
-  # A spreadsheet may have put a byte order mark before the first name.
-  if (
-    !identical(names(table)[-1], c("student", "exercise", "answer")) ||
-      nrow(unique(table[1:2])) != 1
-  ) {
-    abort("it does not have one topic and student, with their exercises and answers.")
-  }
-  topic <- table[[1]][1]
-  if (
-    !topic %in% lesson_topics ||
-      !identical(table$exercise, as.character(seq_along(read_exercises(topic))))
-  ) {
-    abort("it does not list the exercises of a lesson.")
-  }
-  student <- if (table$student[1] == "") "" else check_student(table$student[1])
-  answers <- lapply(strsplit(clean_text(table$answer), " "), function(cells) {
-    suppressWarnings(as.double(cells))
-  })
-  list(topic = topic, student = student, answers = answers)
-}
-
-#' @rdname mark_lessons
-#' @export
-save_answers <- function(topic, answers, file, student = NULL) {
-  topic <- check_choice(topic, "topic", lesson_topics)
-  count <- length(read_exercises(topic))
-  if (!is.list(answers) || length(answers) > count) {
-    abort("`answers` must be a list of up to ", count, " answers, not ", describe(answers), ".")
-  }
-  text <- vapply(
-    answers[seq_len(count)],
-    function(answer) paste(sprintf("%.15g", answer_numbers(answer)), collapse = " "),
+# An answers file and its report are one submission.
+merge_copies <- function(records) {
+  keys <- vapply(
+    records,
+    function(record) {
+      deparse1(
+        if (is.null(record$answers)) {
+          record
+        } else {
+          record[c("topic", "student", "fingerprints", "answers")]
+        }
+      )
+    },
     ""
   )
+  lapply(unname(split(as.list(records), match(keys, keys))), function(copies) {
+    gather <- function(name) unique(unlist(lapply(copies, `[[`, name)))
+    utils::modifyList(copies[[1]], list(file = toString(gather("file")), note = gather("note")))
+  })
+}
+
+# Adds `is_right`, named by the exercises' numbers, or a note on why there is none.
+mark_record <- function(record, exercises, roster) {
+  if (is.null(record$answers)) {
+    return(record)
+  }
+  # In the first edition, only the roster can give a number its leading zeros back.
+  padded <- roster[grepl("^0+[0-9]+$", roster) & sub("^0+", "", roster) == record$student]
+  if (record$edition == 1 && length(padded) == 1 && !record$student %in% roster) {
+    record$student <- padded
+  }
+  tryCatch(
+    c(record, list(is_right = judge_record(record, exercises))),
+    oddpoint_error = function(error) {
+      utils::modifyList(
+        record,
+        list(note = c(record$note, paste("Not marked:", conditionMessage(error))))
+      )
+    }
+  )
+}
+
+judge_record <- function(record, exercises) {
+  is_own <- any(startsWith(as.character(record$fingerprints), "own"))
+  if (record$edition > lesson_edition) {
+    abort("it was saved by a newer version of oddpoint.")
+  }
+  if (is_own && !is.character(exercises)) {
+    abort("it answers a lecturer's own exercises. Give their file as `exercises`.")
+  }
+  course <- read_course(record$topic, if (is_own || is.numeric(exercises)) exercises)
+  numbers <- if (is_own || is.null(exercises) || is.character(exercises)) {
+    names(record$answers)
+  } else {
+    names(course$exercises)
+  }
+  asked <- record$fingerprints[intersect(numbers, names(record$fingerprints))]
+  changed <- names(asked)[!(asked == fingerprints(course)[names(asked)]) %in% TRUE]
+  if (length(changed) > 0) {
+    abort("exercise ", enumerate(changed), " has changed since these answers were saved.")
+  }
+  data <- course_data(course, if (record$student != "") record$student, record$edition)
+  is_right <- function(number) {
+    exercise <- course$exercises[[number]]
+    answer <- as_answer(record$answers[[number]])
+    length(answer) > 0 &&
+      is_same_answer(answer, run_exercise_code(exercise$solution, data), exercise$kind)
+  }
+  vapply(numbers, is_right, NA)
+}
+
+marks_table <- function(marks) {
+  column <- function(get, empty) vapply(marks, function(row) get(row) %||% empty, empty)
+  text <- function(name) as_csv_text(column(function(row) row[[name]], NA_character_))
+  if_marked <- function(count) {
+    column(function(row) if (!is.null(row$is_right)) count(row$is_right), NA_integer_)
+  }
   table <- data.frame(
-    topic,
-    student = check_student(student) %||% "",
-    exercise = seq_len(count),
-    answer = text
+    student = text("student"),
+    topic = text("topic"),
+    marks = if_marked(sum),
+    out_of = if_marked(length),
+    wrong = column(function(row) toString(names(Filter(`!`, row$is_right))), ""),
+    file = text("file"),
+    note = column(function(row) trimws(paste(row$note, collapse = " ")), ""),
+    time = .POSIXct(
+      column(function(row) if (!is.null(row$time)) as.double(row$time), NA_real_),
+      "UTC"
+    )
   )
-  with_context(
-    utils::write.csv(table, file, row.names = FALSE, fileEncoding = "UTF-8"),
-    "`file` could not be written"
-  )
-  invisible(file)
+  numbers <- unique(unlist(lapply(marks, function(row) names(row$is_right))))
+  for (number in numbers[order(as.double(numbers))]) {
+    table[[paste0("exercise_", number)]] <- if_marked(function(is_right) {
+      as.integer(is_right[number])
+    })
+  }
+  `rownames<-`(table[order(table$student, table$topic, table$time), ], NULL)
 }

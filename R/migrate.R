@@ -79,7 +79,7 @@ from_format_1 <- function(fit) {
   fit
 }
 
-# An old screen keeps its results, and gets today's members from its table, for new rows and reasons.
+# An old screen keeps its results, and gets today's members for new rows and reasons.
 refit_screen <- function(old) {
   density <- old$fits$parzen
   recipe <- old[["recipe"]] %||% density$recipe

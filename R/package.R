@@ -21,8 +21,8 @@
 #' @section Columns:
 #' From a bare data frame, [screen_outliers()] uses numbers, dates and categories.
 #' A category is a factor, a logical, or text whose values repeat, with at
-#' most 200 levels unless a formula names it. Spaces around a label do not count, and a blank is missing.
-#' Identifiers and free text are left out. So are distinct whole numbers under a
+#' most 200 levels unless a formula names it. Spaces around a label do not count, and a blank
+#' is missing. Identifiers and free text are left out. So are distinct whole numbers under a
 #' name such as `id` or `patient_id`. Printouts name rows by such a column.
 #'
 #' [abod()] and [parzen()] use the numeric columns: double, integer, integer64,

@@ -59,7 +59,7 @@ plot_angles <- function(fit, look) {
         look["next_panel"],
         c(0, 180),
         c(0, unlist(spectra)),
-        xlab = "Angle between two other rows (degrees)",
+        xlab = "Angle (degrees)",
         ylab = "Share of pairs",
         xaxt = "n"
       )

@@ -12,6 +12,12 @@ plot_cells <- function(fit, look) {
   rows <- utils::head(ranked, if (length(flagged) > 0) min(length(flagged), max_shown_rows) else 3)
   odd <- find_reasons(fit, rows, 1 / 3, NULL)
   x <- variables(fit)
+  # What fits depends on the size of the device.
+  redrawn(draw_cells, fit, look, rows, odd, x)
+}
+
+draw_cells <- function(fit, look, rows, odd, x) {
+  flagged <- worst_first(fit)
   # The columns most to blame come first, and others fill the room that is left.
   room <- max(min(floor(graphics::par("fin")[1] / 0.9) - 1, max_shown_columns), 1)
   blamed <- names(sort(tapply(1 / match(odd$row, rows), odd$column, sum), decreasing = TRUE))
@@ -64,7 +70,8 @@ cell_text <- function(values) {
 
 # `at` has the row and column of each odd cell in `text`, and `side` its entry in `cell_colours`.
 draw_cell_grid <- function(look, text, at, side, row_names, column_names, title) {
-  previous <- graphics::par(mar = c(1, 0.5, graphics::par("mar")[3], 0.5))
+  previous <- graphics::par(mar = c(1, 0.5, 4, 0.5))
+  graphics::par(new = TRUE)
   on.exit(graphics::par(previous))
   # The rows' names take the room of this many columns, at the left.
   size <- graphics::par("fin")[1] - 0.3

@@ -18,12 +18,15 @@ row_keys <- function(fit, look) {
 # sits at a `height` that is a share of the figure's.
 draw_legend <- function(..., height = NULL) {
   keys <- Filter(length, list(...))
-  if (length(keys) == 0) {
-    return(invisible())
+  if (length(keys) > 0) {
+    at_each_size(fit_legend, keys, height)
   }
+}
+
+fit_legend <- function(keys, height) {
   field <- function(name) unlist(lapply(keys, function(key) rep_len(key[[name]], length(key$text))))
   region <- if (is.null(height)) "npc" else "nfc"
-  show <- function(cex, plot) {
+  show <- function(cex, plot, lines = 1) {
     graphics::legend(
       graphics::grconvertX(0.5, region),
       graphics::grconvertY(height %||% 1, region),
@@ -34,7 +37,7 @@ draw_legend <- function(..., height = NULL) {
       lwd = field("lwd"),
       xjust = 0.5,
       yjust = 0.05,
-      horiz = TRUE,
+      ncol = ceiling(length(field("text")) / lines),
       bty = "n",
       xpd = NA,
       cex = cex,
@@ -46,7 +49,13 @@ draw_legend <- function(..., height = NULL) {
   }
   usr <- graphics::par("usr")
   room <- graphics::par(if (is.null(height)) "pin" else "fin")[1]
-  needed <- show(0.85, FALSE)$rect$w / abs(usr[2] - usr[1]) * graphics::par("pin")[1]
-  # In a very narrow panel it could not be read.
-  if (room > 0.6 * needed) show(0.85 * min(1, room / needed), TRUE)
+  share <- function(lines) {
+    room / (show(0.85, FALSE, lines)$rect$w / abs(usr[2] - usr[1]) * graphics::par("pin")[1])
+  }
+  # On a narrow screen it takes two lines of smaller text.
+  if (share(1) > 0.7) {
+    show(0.85 * min(1, share(1)), TRUE)
+  } else {
+    show(0.85 * min(0.7, share(2)), TRUE, 2)
+  }
 }

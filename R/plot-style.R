@@ -34,7 +34,18 @@ draw_frame <- function(look, x, y, ...) {
   }
   # The title sits above the legend, which sits above the data.
   line <- max(if (is.null(look$next_panel)) graphics::par("mar")[3] - 1.7, 0.4)
+  room <- if (is.null(look$next_panel)) {
+    0.9 * graphics::par("fin")[1]
+  } else {
+    1.2 * graphics::par("pin")[1]
+  }
+  arguments$cex.main <- fitting_cex(arguments[["main"]], room, arguments$cex.main)
   do.call(graphics::title, c(arguments[heading], list(line = line)), quote = TRUE)
+}
+
+# Text shrinks from `cex` until it fits in this many inches.
+fitting_cex <- function(text, room, cex) {
+  min(cex, 0.95 * room / max(graphics::strwidth(text %||% "", "inches", font = 2)))
 }
 
 axis_range <- function(x) if (is.factor(x)) c(0.5, nlevels(x) + 0.5) else finite_range(as.double(x))
@@ -65,11 +76,26 @@ finite_range <- function(x) {
 # Draws panels in a `layout` of rows and columns, under one title and legend. R cannot
 # report the user's own layout(), and so could not restore it. The panels therefore share one
 # figure of it, and each is placed by its margins.
-with_panels <- function(layout, look, title, draw) {
+with_panels <- function(layout, look, title, draw) redrawn(draw_panels, layout, look, title, draw)
+
+# Calls draw(...) now, and again whenever the device changes its size.
+at_each_size <- function(draw, ...) {
+  parts <- list(draw = draw, arguments = list(...))
+  grDevices::recordGraphics(do.call(parts$draw, parts$arguments), list(parts = parts), baseenv())
+}
+
+# The same in a new figure with no margins.
+redrawn <- function(draw, ...) {
+  previous <- graphics::par(mar = rep(0, 4))
+  on.exit(graphics::par(previous))
+  graphics::plot.new()
+  at_each_size(draw, ...)
+}
+
+draw_panels <- function(layout, look, title, draw) {
   previous <- graphics::par(c("cex", "mar", "mgp"))
   on.exit(graphics::par(previous))
-  graphics::par(mar = rep(0, 4), mgp = c(2.2, 0.7, 0))
-  graphics::plot.new()
+  graphics::par(mgp = c(2.2, 0.7, 0))
   figure <- graphics::par("fin")
   # Text shrinks until each panel is nine lines wide and high.
   line <- min(0.85 * previous$cex * graphics::par("cin")[2], figure / (9 * rev(layout) + c(0, 3.4)))
@@ -91,7 +117,7 @@ with_panels <- function(layout, look, title, draw) {
     graphics::grconvertX(0.5, "nfc"),
     graphics::grconvertY(1 - 0.3 * top, "nfc"),
     main,
-    cex = 1.25,
+    cex = fitting_cex(main, figure[1], 1.25),
     font = 2,
     xpd = NA
   )

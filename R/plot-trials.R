@@ -9,6 +9,7 @@ plot_trials <- function(fit, look) {
   shown <- look$trials %||% c(utils::head(setdiff(which(trials$inliers > 0), winner), 5), winner)
   check_numbers(shown, "trials", 1, nrow(trials), whole = TRUE)
   check_count(length(shown), "length(trials)", high = 12)
+  best <- which.max(trials$inliers[seq_len(max(shown, if (is.null(look$trials)) nrow(trials)))])
   response <- all_responses(fit)
   design <- fitted_design(fit)
   look$label <- 0
@@ -18,7 +19,7 @@ plot_trials <- function(fit, look) {
       coefficients <- trials$coefficients[trial, ]
       fitted <- per_input_row(fit, fitted_values(design, coefficients))
       heading <- paste0(
-        if (trial == winner) "Best, trial " else "Trial ",
+        if (trial == best) "Best, trial " else "Trial ",
         trial,
         ": ",
         counted(trials$inliers[trial], "inlier")

@@ -42,7 +42,7 @@
 #' @param rows A vector of row numbers for the `"angles"` view. `NULL` takes the
 #'   most outlying row and a central one.
 #' @param trials A vector of trial numbers for the `"trials"` view. `NULL` takes
-#'   the first five and the winner.
+#'   the first five and the winner. The best up to the last one shown is marked.
 #' @param ... Graphical parameters such as `main`, `xlab`, `xlim` and `asp`.
 #'   `col`, `pch` and `cex` take one value for all rows, two for ordinary and
 #'   flagged rows, or one per input row.

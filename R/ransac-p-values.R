@@ -29,7 +29,7 @@ noise_log_p <- function(noise, score, inlying) {
   if (!isTRUE(rival$chance > 0)) {
     return(log_p)
   }
-  # Setting rows aside was a choice. With the chance that it was wrong, all rows share one broad noise.
+  # Setting rows aside was a choice. If it was wrong, all rows share one broad noise.
   if_wrong <- log(2) +
     stats::pt(-score / (rival$scale * mean(scales)), rival$tail_freedom, log.p = TRUE)
   log_sum(list(log1p(-rival$chance) + log_p, log(rival$chance) + if_wrong))

@@ -59,8 +59,8 @@ fit_merit <- function(found, blocks, as_outlier) {
   sum(log((1 - rate) * as_noise + rate * as_outlier)) - freedoms * log(length(z)) / 2 - sum(is_out)
 }
 
-# The coefficients are plain least squares on the inliers, as for any noise. That misses the smallest
-# rows by more than their own noise, so the band keeps the weighted fit as its `centre`.
+# The coefficients are plain least squares on the inliers, as for any noise. That misses the
+# smallest rows by more than their own noise, so the band keeps the weighted fit as its `centre`.
 on_least_squares <- function(found, y, blocks) {
   inliers <- regression_scores(found, found$residuals, blocks, NULL) <= found$threshold
   x <- block_matrix(blocks, length(y))

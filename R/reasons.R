@@ -80,8 +80,8 @@ find_reasons <- function(fit, rows, least, newdata) {
   reason_table(fit, list(blame = nothing, value = nothing, expected = nothing), rows, least)
 }
 
-number_text <- function(numbers, digits) {
-  text <- vapply(numbers, format, "", digits = digits, scientific = 8, decimal.mark = ".")
+number_text <- function(numbers, digits, scientific = 8) {
+  text <- vapply(numbers, format, "", digits = digits, scientific = scientific, decimal.mark = ".")
   replace(text, is.na(numbers), NA)
 }
 

@@ -90,7 +90,7 @@ fit_ellipsoid <- function(z, ridge, levels = rep(1L, nrow(z)), trusted = trusted
 # numbers of the rows to be measured.
 own_shares <- function(inside, own) if (!is.null(inside)) (own %in% inside) / length(inside)
 
-# A small level's centre leans towards its own rows, and misses any others. This factor evens that out.
+# A small level's centre leans towards its own rows, and misses others. This evens that out.
 level_error <- function(ellipsoid, levels, is_inside) {
   if (length(ellipsoid$sizes) == 1) {
     return(1)

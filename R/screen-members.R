@@ -75,7 +75,7 @@ member_weights <- function(names) {
   stats::setNames(weights * sum(question_weights) / sum(weights), names)
 }
 
-# A list of the rows' `score`, each member's `evidence`, and the own `scores` of those that are fits.
+# A list of the rows' `score`, each member's `evidence`, and the `scores` of any that are fits.
 # Evidence is on the screen's scale and allows for the member's weight, so above 1 it flags the row.
 judge_table <- function(screen, table, ..., log_p = ask_members(screen, table, ...)) {
   scores <- Filter(length, lapply(log_p, attr, "score"))

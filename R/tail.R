@@ -48,7 +48,7 @@ tie_width <- 1e-6
 # doubt until no more come. So outliers beyond a gap never fatten the tail.
 #
 # Rows of a known `kind`, such as the payers in a column of mostly zeros, may all score above the
-# rest. Most of them are trusted too, so that it is not left to chance whether the search gets there.
+# rest. Most of them are trusted too, or the search would reach them only by chance.
 fit_tail <- function(
   score,
   ruler = square_ruler(),

@@ -117,8 +117,8 @@ data and kernels go through a table of distances instead, in
 \verb{n^2 d + n^3} time and \code{n^2} memory. The faster way is chosen for you.
 \item \code{"knn"} uses the \code{k} nearest rows at a non-zero distance. It takes about
 \verb{n log(n)} time in a few dimensions, rising to \verb{n^2 d} in many, and \verb{n d}
-memory. Neighbours whose pairs all agree say nothing about a row, so where
-they are copies of one point or all at right angles, more are taken.
+memory. If a row's \code{k} neighbours are all copies of one point, it sees just one
+angle, which has no variance. More neighbours are then taken.
 \item \code{"sample"} adds a random sample of rows to those neighbours, weighted to
 stand for all the others. It estimates the exact value at little more than
 the cost of \code{"knn"}, and follows \code{\link[=set.seed]{set.seed()}}. Where the data fills so many

@@ -13,7 +13,8 @@ explore_lesson(topic)
 A Shiny app, which runs when it is printed.
 }
 \description{
-Opens a small Shiny app. It needs the shiny package.
+Opens a small Shiny app. It needs the shiny package. The sliders also follow the
+keyboard: Tab picks one, and the arrow keys, Home and End move it.
 }
 \details{
 \itemize{

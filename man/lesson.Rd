@@ -2,22 +2,29 @@
 % Please edit documentation in R/lesson.R
 \name{lesson}
 \alias{lesson}
-\title{Write a hand-out for a lesson}
+\title{Write hand-outs for a lesson}
 \usage{
-lesson(topic, file = paste0(topic, ".Rmd"), student = NULL, solutions = FALSE)
+lesson(topic, file = NULL, student = NULL, solutions = FALSE, exercises = NULL)
 }
 \arguments{
-\item{topic}{A string: \code{"ransac"}, \code{"abod"} or \code{"parzen"}.}
+\item{topic}{A string: \code{"ransac"}, \code{"abod"} or \code{"parzen"}. Your own exercises
+may have any topic.}
 
-\item{file}{A string: the path to write. It must not exist yet.}
+\item{file}{A string: the path to write, which must not exist yet. With several
+students it is a folder, which gets a file for each.}
 
-\item{student}{A string, such as a name or a student number. Letter case and
-spaces around it do not count. \code{NULL} gives the data of the vignettes.}
+\item{student}{A character vector of names or student numbers, or \code{NULL} for the
+data of the vignettes. See \code{\link[=lesson_data]{lesson_data()}}.}
 
-\item{solutions}{A logical. \code{TRUE} writes the worked key.}
+\item{solutions}{A logical: \code{TRUE} writes the worked key, which saves no answers.
+Or \code{"folded"}, for the exercises with their solutions folded away, as a child
+document for a web page of your own.}
+
+\item{exercises}{A numeric vector that picks some of our exercises, or a string:
+the path of your own, in the \link{lesson_format}. \code{NULL} takes all of ours.}
 }
 \value{
-\code{file}, invisibly.
+A character vector of the paths that were written, invisibly.
 }
 \description{
 Writes the exercises of a lesson as an R Markdown file, with a chunk for each
@@ -26,18 +33,20 @@ answer. Open it, fill it in, and knit it to HTML or Word.
 \details{
 With a \code{student}, the data and the planted outliers are that student's own.
 Each chunk ends in \code{\link[=check_answer]{check_answer()}}, which says whether the answer is right.
-Knitting also saves the answers beside the file, as \verb{<name>-answers.csv}.
-Collect those files in a folder, and give it to \code{\link[=mark_lessons]{mark_lessons()}}.
+Knitting records the answers in the report, and beside it as \verb{<name>-answers.csv}.
+Collect either in a folder, and give that to \code{\link[=mark_lessons]{mark_lessons()}}.
 
-\strong{Students can work out the key.} The solutions are in the package, and anyone
-can call \code{lesson(solutions = TRUE)}. Own data stops answers from being copied,
-and no more. So use the marks for practice, or read the knitted reports too.
+\strong{Students can work out the key to our exercises.} The solutions are in the
+package, and anyone can call \code{lesson(solutions = TRUE)}. Own data stops answers
+from being copied, and no more. For marks that count, write your own \code{exercises}.
 }
 \examples{
 file <- lesson("abod", tempfile(fileext = ".Rmd"), student = "s1042")
 cat(readLines(file, 45), sep = "\n")
+
+basename(lesson("parzen", tempfile(), c("s1042", "s1043"), exercises = c(1, 5)))
 }
 \seealso{
-\code{\link[=explore_lesson]{explore_lesson()}}, and the lessons themselves: \code{vignette("ransac")},
-\code{vignette("abod")} and \code{vignette("parzen")}.
+\code{vignette("teaching")}, \code{\link[=explore_lesson]{explore_lesson()}}, and the lessons themselves:
+\code{vignette("ransac")}, \code{vignette("abod")} and \code{vignette("parzen")}.
 }

@@ -9,8 +9,8 @@ lesson_data(topic, student = NULL)
 \arguments{
 \item{topic}{A string: \code{"ransac"}, \code{"abod"} or \code{"parzen"}.}
 
-\item{student}{A string, such as a name or a student number. Letter case and
-spaces around it do not count. \code{NULL} gives the data of the vignettes.}
+\item{student}{A string, such as a name or a student number. Letter case, spaces
+around it, and how an accent is encoded do not count. \code{NULL} gives the data of the vignettes.}
 }
 \value{
 A named list of the objects that the exercises mention.

@@ -11,8 +11,8 @@ time series all work. Your object is never changed.
 
 From a bare data frame, \code{\link[=screen_outliers]{screen_outliers()}} uses numbers, dates and categories.
 A category is a factor, a logical, or text whose values repeat, with at
-most 200 levels unless a formula names it. Spaces around a label do not count, and a blank is missing.
-Identifiers and free text are left out. So are distinct whole numbers under a
+most 200 levels unless a formula names it. Spaces around a label do not count, and a blank
+is missing. Identifiers and free text are left out. So are distinct whole numbers under a
 name such as \code{id} or \code{patient_id}. Printouts name rows by such a column.
 
 \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} use the numeric columns: double, integer, integer64,

@@ -33,7 +33,7 @@ flagged, the row with the highest score is named.}
 most outlying row and a central one.}
 
 \item{trials}{A vector of trial numbers for the \code{"trials"} view. \code{NULL} takes
-the first five and the winner.}
+the first five and the winner. The best up to the last one shown is marked.}
 }
 \value{
 \code{x}, invisibly.

@@ -52,9 +52,9 @@ test_that("each app draws its plot, and follows its sliders in a browser", {
     eventually(grep(pattern, run("return $('#plot img').attr('alt')"), value = TRUE))
   }
   moves <- list(
-    ransac = list(c(trial = 9, threshold = 15), "^In trial 1,", "^In trial 9,.*with 39"),
+    ransac = list(c(trial = 9, threshold = 15), "^In trial 1,", "^In trial 9,.*with 40"),
     abod = list(c(height = 131.5, weight = 28), "rank 1 of 61", "rank [56]\\d of 61"),
-    parzen = list(c(bandwidth = 1), "3 of the 3", "[012] of the 3")
+    parzen = list(c(bandwidth = 0.2), "[012] of the 3", "3 of the 3")
   )
   for (topic in names(moves)) {
     port <- parallelly::freePort()
@@ -77,5 +77,39 @@ test_that("each app draws its plot, and follows its sliders in a browser", {
       collapse = ""
     ))
     expect_identical(shown(moves[[topic]][[3]]), run("return $('#reading').text()"))
+
+    # Tab picks the first slider, and Home moves it.
+    before <- run("return $('#reading').text()")
+    keys <- lapply(c("\ue004", "\ue011"), function(key) {
+      list(list(type = "keyDown", value = key), list(type = "keyUp", value = key))
+    })
+    browser("actions", actions = list(list(type = "key", id = "keys", actions = do.call(c, keys))))
+    expect_false(eventually(setdiff(run("return $('#reading').text()"), before)) == "")
+    expect_identical(run("return getComputedStyle(document.activeElement).outlineStyle"), "solid")
+
+    for (width in c(375, 1024)) {
+      browser(
+        "goog/cdp/execute",
+        cmd = "Emulation.setDeviceMetricsOverride",
+        params = list(width = width, height = 768, deviceScaleFactor = 1, mobile = FALSE)
+      )
+      fits <- "return Math.abs($('#plot img')[0].naturalWidth - $('#plot').width()) < 2 || null"
+      expect_true(eventually(run(fits)))
+      expect_identical(run("return $('.shiny-output-error').length"), 0L)
+    }
   }
+})
+
+test_that("a hand-out shows its formulas with no network", {
+  skip_if_not_really_installed()
+  browser <- local_browser()
+  skip_if_not(rmarkdown::pandoc_available())
+  file <- lesson("abod", file.path(withr::local_tempdir(), "lab.Rmd"))
+  page <- rmarkdown::render(file, "html_document", quiet = TRUE, envir = new.env())
+  offline <- list(offline = TRUE, latency = 0, download_throughput = 0, upload_throughput = 0)
+  browser("chromium/network_conditions", network_conditions = offline)
+  browser("url", url = paste0("file://", page))
+  run <- function(script) browser("execute/sync", script = script, args = list())
+  expect_gt(run("return document.querySelector('math').getBoundingClientRect().width"), 50)
+  expect_false(grepl("\\langle", run("return document.body.innerText"), fixed = TRUE))
 })

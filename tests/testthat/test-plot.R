@@ -103,3 +103,35 @@ test_that("bad arguments are named", {
   expect_refusal(plot(parzen(trees), type = "bandwidth"), "one or two columns")
   expect_refusal(plot(ransac(y ~ x, two_trends), type = "trials"), "keep_trials = TRUE")
 })
+
+test_that("a plot with panels can be redrawn at any size", {
+  trials <- withr::with_seed(1, ransac(y ~ x, two_trends, max_trials = 9, keep_trials = TRUE))
+  views <- list(
+    list(trials, "trials"),
+    list(ransac(stack.loss ~ ., stackloss)),
+    list(abod(cars), "angles"),
+    list(parzen(faithful), "bandwidth"),
+    list(parzen(~ Sepal.Length + Petal.Length, iris, by = "Species")),
+    list(withr::with_seed(1, ransac_shapes(shape_cloud("plane")$x, "plane"))),
+    list(screen_outliers(within(iris, Sepal.Width[3] <- 27)))
+  )
+  # What a device of this size ends up with, without the time at which it was drawn.
+  drawn <- function(size, draw) {
+    file <- withr::local_tempfile()
+    withr::with_pdf(file, draw(), size[1], size[2], compress = FALSE)
+    grep("Date", readLines(file, warn = FALSE), value = TRUE, invert = TRUE, useBytes = TRUE)
+  }
+  for (i in seq_along(views)) {
+    recorded <- withr::with_pdf(NULL, width = 9, height = 7, code = {
+      grDevices::dev.control("enable")
+      do.call(plot, views[[i]])
+      grDevices::recordPlot()
+    })
+    for (size in list(c(3.5, 5), c(14, 4))) {
+      expect_identical(
+        drawn(size, function() grDevices::replayPlot(recorded)),
+        drawn(size, function() do.call(plot, views[[i]]))
+      )
+    }
+  }
+})

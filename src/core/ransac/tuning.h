@@ -88,4 +88,3 @@ constexpr double kSameFit = 0.05;
 constexpr Index kFinalists = 3;
 
 }  // namespace oddpoint::ransac
-#include <cstdio>
