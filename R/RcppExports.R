@@ -25,8 +25,12 @@ cpp_trials_needed <- function(sample_size, inlier_share, probability) {
     .Call(`_oddpoint_cpp_trials_needed`, sample_size, inlier_share, probability)
 }
 
-cpp_ransac <- function(blocks, y, weights, settings, control) {
-    .Call(`_oddpoint_cpp_ransac`, blocks, y, weights, settings, control)
+cpp_ransac <- function(blocks, y, weights, family, settings, control) {
+    .Call(`_oddpoint_cpp_ransac`, blocks, y, weights, family, settings, control)
+}
+
+cpp_ransac_curve <- function(sample, all, starts, settings, control) {
+    .Call(`_oddpoint_cpp_ransac_curve`, sample, all, starts, settings, control)
 }
 
 cpp_ransac_shape <- function(form, points, shift, step, settings, control) {

@@ -70,12 +70,15 @@ set_group_cutoffs <- function(fit, given) {
 #' @export
 overview.oddpoint_grouped <- function(fit) {
   list(
-    title = paste(overview(fit$groups[[judged_groups(fit)[1]]])$title, "by group"),
-    facts = c(
-      column_facts(fit, fit$table$values),
-      Groups = paste(big_number(length(fit$groups)), "of", enumerate(fit$by)),
-      `Not judged` = if (length(fit$left_out) > 0) left_out_text(fit$left_out)
-    )
+    title = paste(overview(first_group(fit))$title, "by group"),
+    facts = c(column_facts(fit, fit$table$values), group_facts(fit))
+  )
+}
+
+group_facts <- function(fit) {
+  c(
+    Groups = paste(big_number(length(fit$groups)), "of", enumerate(fit$by)),
+    `Not judged` = if (length(fit$left_out) > 0) left_out_text(fit$left_out)
   )
 }
 
@@ -85,15 +88,18 @@ settings.oddpoint_grouped <- function(fit) {
 }
 
 #' @export
-parts.oddpoint_grouped <- function(fit) {
-  found <- lapply(unname(fit$groups[judged_groups(fit)]), parts)
+parts.oddpoint_grouped <- function(fit) group_table(fit, parts)
+
+# The tables that `describe` makes of the groups' fits, below each other and beside their keys.
+group_table <- function(fit, describe) {
+  found <- lapply(unname(fit$groups[judged_groups(fit)]), describe)
   keys <- fit$keys[rep(judged_groups(fit), vapply(found, nrow, 1L)), , drop = FALSE]
   `rownames<-`(add_columns(keys, do.call(rbind, found)), NULL)
 }
 
 #' @export
 views.oddpoint_grouped <- function(fit) {
-  own <- views(fit$groups[[judged_groups(fit)[1]]])
+  own <- views(first_group(fit))
   views <- c(list(data = plot_groups), lapply(own[names(own) != "data"], in_one_group))
   # The cells of all groups go in one picture.
   c(own[names(own) == "cells"], views[names(views) != "cells"])

@@ -60,8 +60,8 @@ match_groups <- function(keys, known) {
 
 group_labels <- function(keys) do.call(paste, c(unname(lapply(keys, as.character)), sep = ", "))
 
-# `fit_one(part, rows)` fits the input `part`, which holds these rows.
-fit_groups <- function(method, input, fit_one) {
+# `fit_one(part, rows)` fits the `part` that `read(input, data)` makes of these rows.
+fit_groups <- function(method, input, fit_one, read = read_part) {
   keys <- key_columns(input$data, input$by, "data")
   group <- number_groups(keys)
   members <- unname(split(seq_along(group), group))
@@ -75,7 +75,7 @@ fit_groups <- function(method, input, fit_one) {
     }
     # What was left out has been said once, for all groups.
     tryCatch(
-      suppressMessages(fit_one(read_part(input, data[rows, , drop = FALSE]), rows)),
+      suppressMessages(fit_one(read(input, data[rows, , drop = FALSE]), rows)),
       oddpoint_error = conditionMessage
     )
   })
@@ -101,7 +101,7 @@ fit_groups <- function(method, input, fit_one) {
     group = group,
     groups = groups,
     left_out = left_out,
-    table = input[c("values", "categories")]
+    table = input[intersect(c("values", "categories"), names(input))]
   )
   gather <- function(part) {
     gather_groups(lapply(groups, function(fit) if (!is.null(fit)) part(fit)), members)
@@ -147,25 +147,8 @@ group_cutoffs <- function(groups) vapply(groups, function(fit) fit$cutoff %||% N
 
 judged_groups <- function(fit) which(!vapply(fit$groups, is.null, NA))
 
-# ransac() has no groups of its own, as a formula can say the same.
-note_ignored_groups <- function(data, formula) {
-  by <- setdiff(group_names(data), all.vars(formula))
-  if (length(by) == 0) {
-    return(invisible())
-  }
-  if (!inherits(formula, "formula") || length(formula) != 3) {
-    formula <- y ~ x
-  }
-  right <- Reduce(
-    function(left, name) call("*", left, call("factor", as.name(name))),
-    by,
-    call("(", formula[[3]])
-  )
-  inform(
-    "The regression ignores the groups of ",
-    enumerate(ticked(by)),
-    ". For a fit within each, use ",
-    deparse1(call("~", formula[[2]], right)),
-    "."
-  )
+first_group <- function(fit) fit$groups[[judged_groups(fit)[1]]]
+
+note_ignored_groups <- function(by) {
+  if (length(by) > 0) inform("The model ignores the groups of ", enumerate(ticked(by)), ".")
 }

@@ -104,8 +104,10 @@ sum_of <- function(terms) Reduce(function(left, right) call("+", left, right), t
 # Terms that ask `newdata` for these variables alone.
 terms_for <- function(terms, which) {
   variables <- as.list(attr(terms, "variables"))[-1][which]
-  sum <- sum_of(c(1, variables))
-  narrowed <- stats::terms(stats::as.formula(call("~", sum), environment(terms)))
+  # A response such as `a / b` would mean something else on the right.
+  is_response <- which == attr(terms, "response")
+  sides <- c(variables[is_response], sum_of(c(1, variables[!is_response])))
+  narrowed <- stats::terms(stats::as.formula(as.call(c(quote(`~`), sides)), environment(terms)))
   attr(narrowed, "predvars") <- attr(terms, "predvars")[c(1, which + 1)]
   narrowed
 }

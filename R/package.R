@@ -62,9 +62,10 @@ NULL
 
 #' Judge each row within its group
 #'
-#' With `by`, or with a data frame from dplyr's `group_by()`, [abod()], [parzen()]
-#' and [screen_outliers()] fit each group on its own. The result is one fit, with
-#' one table in the order of your rows.
+#' With `by`, or with a data frame from dplyr's `group_by()`, [abod()], [parzen()],
+#' [ransac()] and [screen_outliers()] fit each group on its own. The result is one fit, with
+#' one table in the order of your rows. For `ransac()`, `coef()` and `tidy()` give the
+#' coefficients by group, and a column of `group_by()` that the formula names is a predictor.
 #'
 #' A group with fewer than 5 rows, or one that the method cannot fit, is named in
 #' a message, and its rows are `NA`. So are new rows of a group that the fit has

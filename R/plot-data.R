@@ -64,12 +64,3 @@ pick_columns <- function(fit, x, chosen) {
   ranked <- match(names(sort(blame, decreasing = TRUE)), column_names(x))
   sort(union(ranked[!is.na(ranked)], 1:2)[1:2])
 }
-
-plot_custom <- function(fit, look) {
-  table <- Filter(function(column) is.numeric(column) && is.null(dim(column)), as_frame(fit$data))
-  if (ncol(table) != 2 && is.null(look$columns)) {
-    return(plot_scores(fit, look))
-  }
-  columns <- pick_columns(fit, table, look$columns)
-  plot_scatter(fit, look, table[columns], names(table)[columns], overview(fit)$title)
-}

@@ -2,7 +2,6 @@
 
 max_group_panels <- 9
 
-# A panel for each group, or for those with the worst rows.
 plot_groups <- function(fit, look) {
   x <- variables(fit)
   columns <- pick_columns(fit, x, look$columns)
@@ -12,6 +11,26 @@ plot_groups <- function(fit, look) {
     values <- c(list(seq_len(fit$rows)), values)
     names <- c("Row", names)
   }
+  with_group_panels(fit, look, function(look, group, ...) {
+    own <- lapply(values, replace, fit$group != group, NA)
+    draw_frame(look, own[[1]], own[[2]], xlab = names[1], ylab = names[2], ...)
+    draw_rows(fit, look, own[[1]], own[[2]])
+    list(row_keys(fit, look))
+  })
+}
+
+plot_group_regressions <- function(fit, look) {
+  with_group_panels(fit, look, function(look, group, ...) {
+    is_per_row <- lengths(look$user) == fit$rows
+    look$user[is_per_row] <- lapply(look$user[is_per_row], `[`, fit$group == group)
+    look$label <- look$label * any(is_flagged(fit$groups[[group]]), na.rm = TRUE)
+    draw_regression(fit$groups[[group]], look, ...)
+  })
+}
+
+# A panel for each group, or for those with the worst rows. `draw(look, group, ...)` draws one,
+# passes `...` to its frame, and returns the keys of the legend.
+with_group_panels <- function(fit, look, draw) {
   ranked <- unique(fit$group[worst_first(fit, which(!is.na(fit$score)))])
   shown <- sort(utils::head(ranked, max_group_panels))
   title <- paste0(
@@ -21,20 +40,10 @@ plot_groups <- function(fit, look) {
     }
   )
   with_panels(panel_layout(length(shown)), look, title, function(look) {
-    for (group in shown) {
-      own <- lapply(values, replace, fit$group != group, NA)
-      draw_frame(
-        look,
-        own[[1]],
-        own[[2]],
-        xlab = names[1],
-        ylab = names[2],
-        main = strtrim(names(fit$groups)[group], 30),
-        font.main = 1
-      )
-      draw_rows(fit, look, own[[1]], own[[2]])
-    }
-    list(row_keys(fit, look))
+    keys <- lapply(shown, function(group) {
+      draw(look, group, main = strtrim(names(fit$groups)[group], 30), font.main = 1)
+    })
+    keys[[1]]
   })
 }
 

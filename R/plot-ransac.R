@@ -15,7 +15,7 @@ lone_predictor <- function(fit) {
     fit$data[[name]]
   }
   # With both sides transformed, as in log(y) ~ log(x), the fit is straight on the model's scale.
-  if (length(fit$names) == 2 && !is.null(fit$terms) && !is.name(fit$terms[[2]])) {
+  if (is_linear(fit) && length(fit$names) == 2 && !is.null(fit$terms) && !is.name(fit$terms[[2]])) {
     is_transformed <- fit$names[2] != name && length(fit$recipe$levels) == 0
     if (is_transformed) {
       values <- per_input_row(fit, fitted_design(fit)$x[, 2])
@@ -57,24 +57,12 @@ draw_band <- function(fit, threshold, curve, x, fitted) {
     if (!is_one_band || length(unique(signif(x[rows], 9))) <= fit$rank) {
       # Each row, or each group, has a band of its own.
       ends <- fitted[rows] + widths[rows] %o% (c(-1, 1) * reach)
-      return(graphics::segments(
-        x[rows],
-        ends[, 1],
-        y1 = ends[, 2],
-        col = ink$band,
-        lwd = 8,
-        lend = 1
-      ))
+      return(draw_ribbon(x[rows], ends[, 1], ends[, 2], FALSE))
     }
     curve <- list(x = x[rows], y = fitted[rows])
     widths <- widths[rows]
   }
-  graphics::polygon(
-    c(curve$x, rev(curve$x)),
-    c(curve$y - reach[1] * widths, rev(curve$y + reach[2] * widths)),
-    col = ink$band,
-    border = NA
-  )
+  draw_ribbon(curve$x, curve$y - reach[1] * widths, curve$y + reach[2] * widths, TRUE)
 }
 
 # Returns a function from coefficients to the curve's `x` and `y`.
@@ -107,7 +95,7 @@ draw_fit <- function(fit, look, x, y, curve, other = NULL) {
   if (!is.null(other)) {
     graphics::lines(other, col = ink$dark, lty = 2, lwd = 1.5)
   }
-  graphics::lines(curve, col = ink$fit, lwd = look$user$lwd %||% 2, lty = look$user$lty %||% 1)
+  draw_fit_line(look, curve)
 }
 
 # The response against the lone predictor, or else against the `fitted` values.
@@ -124,29 +112,31 @@ draw_model_frame <- function(fit, look, coefficients, fitted, ...) {
 }
 
 plot_regression <- function(fit, look) {
-  if (identical(term_labels(fit), names(fit$recipe$levels)) && length(fit$recipe$levels) == 1) {
-    return(plot_levels(fit, look))
-  }
-  predictor <- lone_predictor(fit)
-  response <- all_responses(fit)
   slopes <- which(fit$assign > 0)
-  if (is.null(predictor) && length(slopes) %in% 2:6 && length(fit$recipe$contrasts) == 0) {
+  is_plain <- is_linear(fit) && length(fit$recipe$contrasts) == 0
+  if (is_plain && length(slopes) %in% 2:6 && is.null(lone_predictor(fit))) {
     return(plot_partial_residuals(fit, look, slopes))
   }
-  frame <- draw_model_frame(
-    fit,
-    look,
-    fit$coefficients,
-    own_columns(fit)$fitted,
-    main = "RANSAC regression"
-  )
+  do.call(draw_legend, draw_regression(fit, look, main = regression_title(fit)))
+}
+
+# One panel, whose frame takes `...`. Returns the keys of its legend.
+draw_regression <- function(fit, look, ...) {
+  if (!is_linear(fit)) {
+    return(draw_curve(fit, look, ...))
+  }
+  if (identical(term_labels(fit), names(fit$recipe$levels)) && length(fit$recipe$levels) == 1) {
+    return(draw_levels(fit, look, ...))
+  }
+  predictor <- lone_predictor(fit)
+  frame <- draw_model_frame(fit, look, fit$coefficients, own_columns(fit)$fitted, ...)
   other <- if (!is.null(predictor)) curve_maker(fit, predictor)(least_squares(fit))
-  draw_fit(fit, look, frame$x, response, frame$curve, other)
-  do.call(draw_legend, regression_keys(fit, look, !is.null(predictor)))
+  draw_fit(fit, look, frame$x, all_responses(fit), frame$curve, other)
+  regression_keys(fit, look, !is.null(predictor))
 }
 
 # A regression on one factor: each level's rows, fitted value and band.
-plot_levels <- function(fit, look) {
+draw_levels <- function(fit, look, ...) {
   name <- names(fit$recipe$levels)
   category <- factor(
     fit$data[[name]] %||% model_frame(fit$terms, fit$data)[[name]],
@@ -160,7 +150,7 @@ plot_levels <- function(fit, look) {
     all_responses(fit),
     xlab = name,
     ylab = response_name(fit),
-    main = "RANSAC regression"
+    ...
   )
   first <- which(!duplicated(take_rows(category, fit$used)))
   at <- as.integer(take_rows(category, fit$used))[first]
@@ -178,7 +168,7 @@ plot_levels <- function(fit, look) {
   )
   draw_rows(fit, look, category, all_responses(fit))
   graphics::segments(at - 0.35, centre, at + 0.35, col = ink$fit, lwd = look$user$lwd %||% 2)
-  do.call(draw_legend, regression_keys(fit, look, FALSE))
+  regression_keys(fit, look, FALSE)
 }
 
 # Each panel shows the response with the other predictors held at their means.

@@ -7,14 +7,16 @@
 #'
 #' * [ransac()] and [ransac_trends()]:
 #'   * `"fit"`: the fit and its band beside least squares. With several
-#'     predictors, partial residuals against each.
+#'     predictors, partial residuals against each. A curve or a `family` is drawn against
+#'     its one predictor, or else against the fitted values.
 #'   * `"trials"`: single trials of `ransac()`, and the winner. It needs
 #'     `keep_trials = TRUE`.
 #' * [ransac_shapes()]:
 #'   * `"fit"`: the points and their shapes. Three columns are seen along each axis.
 #' * [abod()], [parzen()] and [ransac_custom()]:
 #'   * `"data"`: the rows, in the two columns that best explain the flags. For
-#'     Parzen in one or two columns, with the density.
+#'     Parzen in one or two columns, with the density. For a custom model of one
+#'     predictor, with its curve and band.
 #'   * `"angles"`: ABOD's fan of directions from some rows, and its spectrum.
 #'   * `"bumps"`: each row's Parzen kernel and their sum, in one column.
 #'   * `"bandwidth"`: a narrow, the fitted and a wide Parzen bandwidth, in one or

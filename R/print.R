@@ -28,7 +28,9 @@ cutoff_text <- function(fit) {
   rule <- fit$cutoff_rule
   is_on_scores <- !inherits(fit, "oddpoint_grouped") || rule$by %in% c("score", "density")
   paste0(
-    if (is_on_scores) {
+    if (inherits(fit, "oddpoint_regressions") && rule$by == "default") {
+      "each group's own threshold"
+    } else if (is_on_scores) {
       paste("score above", short(max(fit$cutoff, na.rm = TRUE)))
     } else {
       paste("p-value below", short(rule$level %||% default_alpha), "within the group")
@@ -157,16 +159,16 @@ summary.oddpoint <- function(object, ...) {
 print.summary.oddpoint <- function(x, ...) {
   digits <- max(3, getOption("digits") - 3)
   print_overview(x$title, x$facts)
-  if (!is.null(x$sigma)) {
+  if (!is.null(x$df.residual)) {
     cat("\nCoefficients, given the inliers:\n")
     stats::printCoefmat(x$coefficients, digits = digits, signif.stars = FALSE)
     cat(
-      "\nResidual standard error ",
-      short(x$sigma),
+      if (is.null(x$sigma)) "\nResidual deviance " else "\nResidual standard error ",
+      short(x$sigma %||% x$deviance),
       " on ",
       x$df.residual,
-      " degrees of freedom, R-squared ",
-      short(x$r.squared),
+      " degrees of freedom",
+      if (!is.null(x$r.squared)) c(", R-squared ", short(x$r.squared)),
       "\n",
       sep = ""
     )

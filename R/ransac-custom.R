@@ -81,9 +81,7 @@ ransac_custom <- function(
   if (missing(sample_size)) {
     abort("`sample_size` is missing: how many rows does `fit` need?")
   }
-  if (length(group_names(data)) > 0) {
-    inform("The model ignores the groups of ", enumerate(ticked(group_names(data))), ".")
-  }
+  note_ignored_groups(group_names(data))
   table <- as_table(data, "data")
   rows <- nrow(table)
   settings <- ransac_settings(

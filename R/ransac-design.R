@@ -6,7 +6,7 @@
 
 max_coefficients <- 2000
 
-formula_problem <- function(formula, data, subset, weights, na_action) {
+formula_problem <- function(formula, data, subset, weights, na_action, family = NULL) {
   if (length(formula) != 3) {
     abort("`formula` must have a response, as in `y ~ x`.")
   }
@@ -20,10 +20,15 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
   frame <- filled_in(frame, subset, na_action)
   variables <- used_variables(frame)
   columns <- .subset(frame, variables)
+  response <- read_response(columns[[1]], names(columns)[1], family)
+  columns[[1]] <- response$values
   kinds <- vapply(columns, column_kind, "")
   check_regression_columns(columns, kinds, attr(terms, "variables")[variables + 1])
   if (!is.null(weights)) {
     weights <- check_weights(weights, rows)
+  }
+  if (!is.null(response$trials)) {
+    weights <- (weights %||% 1) * response$trials
   }
   problem <- c(problem, choose_rows(c(columns, list(weights)), frame, subset, na_action))
   frame <- take_rows(frame, problem$used)
@@ -40,7 +45,8 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
       blocks = design$blocks,
       names = design$names,
       assign = design$assign,
-      response = as.vector(as_plain_numbers(.subset2(frame, 1))),
+      response = as.vector(as_plain_numbers(take_rows(response$values, problem$used))),
+      binomial_trials = take_rows(response$trials, problem$used),
       offset = as.vector(stats::model.offset(frame)),
       weights = take_rows(weights, problem$used),
       terms = terms,
@@ -49,7 +55,8 @@ formula_problem <- function(formula, data, subset, weights, na_action) {
         variables = row_variables(terms, data, rows),
         levels = levels,
         contrasts = design$contrasts,
-        kinds = kinds
+        kinds = kinds,
+        response_levels = response$levels
       )
     )
   )
@@ -72,7 +79,20 @@ without_empty_columns <- function(frame, formula, data) {
 # The response comes first. Text inside a call such as factor() is meant as it is.
 check_regression_columns <- function(columns, kinds, expressions) {
   if (NCOL(columns[[1]]) != 1) {
-    abort("The response ", ticked(names(columns)[1]), " must be a single column.")
+    abort(
+      "The response ",
+      ticked(names(columns)[1]),
+      " must be a single column.",
+      hint = "For successes and failures, set `family = binomial()`."
+    )
+  }
+  if (is_category(kinds[1]) && nlevels(factor(columns[[1]])) == 2) {
+    abort(
+      "The response ",
+      ticked(names(columns)[1]),
+      " must hold numbers, but it has two labels.",
+      hint = "For a logistic regression, set `family = binomial()`."
+    )
   }
   for (j in which(!is_quantity(kinds))) {
     if (j == 1 || !is_category(kinds[j])) {
@@ -148,13 +168,13 @@ check_coefficients <- function(count, rows) {
   check_size(rows, count, "data")
 }
 
-xy_problem <- function(x, y, subset, weights, na_action) {
+xy_problem <- function(x, y, subset, weights, na_action, family = NULL) {
   input <- read_input(x)
   rows <- nrow(input$values)
   if (is.null(y)) {
     abort("`y` is missing.", hint = "Call `ransac(x, y)` or `ransac(y ~ x, data)`.")
   }
-  y <- as_table(y, "y")
+  y <- as_table(if (is.null(dim(y))) read_response(y, "y", family)$values else y, "y")
   if (is.data.frame(y)) {
     y <- read_input(y, "y")$values
   }
@@ -203,11 +223,13 @@ block_matrix <- function(blocks, rows) {
 }
 
 # The model matrix `x`, `offset` and `response` at some `positions` among the used rows, or at all.
+# A curve also has its `variables`.
 fitted_design <- function(fit, positions = NULL) {
   response <- take_rows(fit$response, positions)
   list(
     x = block_matrix(lapply(fit$blocks, take_rows, positions), length(response)),
     offset = take_rows(fit[["offset"]], positions),
-    response = response
+    response = response,
+    variables = if (!is.null(fit[["curve"]])) take_rows(fit$frame, positions)
   )
 }

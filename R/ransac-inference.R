@@ -1,11 +1,18 @@
-# Methods that hand a RANSAC fit's inliers to the method for lm. See ?as_lm.
+# Methods that hand a RANSAC fit's inliers to the method for lm, glm or nls. See ?as_lm.
 
-# Calls `generic` as the user did, with each RANSAC fit replaced by its lm.
+# Calls `generic` as the user did, with each RANSAC fit replaced by its model of the inliers.
 compare_on_inliers <- function(generic, ...) {
   arguments <- list(...)
   is_ours <- vapply(arguments, inherits, NA, "oddpoint_ransac")
-  arguments[is_ours] <- lapply(arguments[is_ours], as_lm)
-  rows <- lapply(Filter(function(model) inherits(model, "lm"), arguments), stats::case.names)
+  arguments[is_ours] <- lapply(arguments[is_ours], inlier_model)
+  rows_of <- function(model) {
+    if (inherits(model, "lm")) {
+      stats::case.names(model)
+    } else if (inherits(model, "nls")) {
+      model$m$lhs()
+    }
+  }
+  rows <- Filter(length, lapply(arguments, rows_of))
   if (!all(vapply(rows, setequal, NA, rows[[1]]))) {
     abort(
       "These fits have different inliers, so they describe different data and cannot be compared.",
@@ -56,48 +63,50 @@ extractAIC.oddpoint_ransac <- function(fit, scale, k = 2, ...) {
 }
 
 #' @export
-vcov.oddpoint_ransac <- function(object, ...) stats::vcov(as_lm(object), ...)
+vcov.oddpoint_ransac <- function(object, ...) stats::vcov(inlier_model(object), ...)
 
 #' @export
-sigma.oddpoint_ransac <- function(object, ...) stats::sigma(as_lm(object), ...)
+sigma.oddpoint_ransac <- function(object, ...) stats::sigma(inlier_model(object), ...)
 
 #' @export
-deviance.oddpoint_ransac <- function(object, ...) stats::deviance(as_lm(object), ...)
+deviance.oddpoint_ransac <- function(object, ...) stats::deviance(inlier_model(object), ...)
 
 #' @export
-df.residual.oddpoint_ransac <- function(object, ...) stats::df.residual(as_lm(object), ...)
+df.residual.oddpoint_ransac <- function(object, ...) stats::df.residual(inlier_model(object), ...)
 
 #' @export
-logLik.oddpoint_ransac <- function(object, ...) stats::logLik(as_lm(object), ...)
+logLik.oddpoint_ransac <- function(object, ...) stats::logLik(inlier_model(object), ...)
 
 #' @export
 weights.oddpoint_ransac <- function(object, ...) open_fit(object)$weights[is_inlier(object)]
 
 #' @export
-rstandard.oddpoint_ransac <- function(model, ...) stats::rstandard(as_lm(model), ...)
+rstandard.oddpoint_ransac <- function(model, ...) stats::rstandard(inlier_model(model), ...)
 
 #' @export
-rstudent.oddpoint_ransac <- function(model, ...) stats::rstudent(as_lm(model), ...)
+rstudent.oddpoint_ransac <- function(model, ...) stats::rstudent(inlier_model(model), ...)
 
 #' @export
-hatvalues.oddpoint_ransac <- function(model, ...) stats::hatvalues(as_lm(model), ...)
+hatvalues.oddpoint_ransac <- function(model, ...) stats::hatvalues(inlier_model(model), ...)
 
 #' @export
-cooks.distance.oddpoint_ransac <- function(model, ...) stats::cooks.distance(as_lm(model), ...)
+cooks.distance.oddpoint_ransac <- function(model, ...) {
+  stats::cooks.distance(inlier_model(model), ...)
+}
 
 #' @export
 model.frame.oddpoint_ransac <- function(formula, ...) {
-  stats::model.frame(as_lm(formula), ...)
+  stats::model.frame(inlier_model(formula), ...)
 }
 
 #' @export
 drop1.oddpoint_ransac <- function(object, scope, ...) {
-  stats::drop1(as_lm(object), scope, ...)
+  stats::drop1(inlier_model(object), scope, ...)
 }
 
 #' @export
 confint.oddpoint_ransac <- function(object, parm, level = 0.95, ...) {
-  limits <- stats::confint(as_lm(object), level = check_chance(level, "level"), ...)
+  limits <- stats::confint(inlier_model(object), level = check_chance(level, "level"), ...)
   if (missing(parm)) {
     return(limits)
   }
@@ -106,53 +115,55 @@ confint.oddpoint_ransac <- function(object, parm, level = 0.95, ...) {
 
 #' @exportS3Method sandwich::vcovHC
 vcovHC.oddpoint_ransac <- function(x, ...) {
-  sandwich::vcovHC(as_lm(x), ...)
+  sandwich::vcovHC(inlier_model(x), ...)
 }
 
 #' @exportS3Method sandwich::estfun
 estfun.oddpoint_ransac <- function(x, ...) {
-  sandwich::estfun(as_lm(x), ...)
+  sandwich::estfun(inlier_model(x), ...)
 }
 
 #' @exportS3Method sandwich::bread
 bread.oddpoint_ransac <- function(x, ...) {
-  sandwich::bread(as_lm(x), ...)
+  sandwich::bread(inlier_model(x), ...)
 }
 
 #' @exportS3Method car::Anova
 Anova.oddpoint_ransac <- function(mod, ...) {
-  car::Anova(as_lm(mod), ...)
+  car::Anova(inlier_model(mod), ...)
 }
 
 #' @exportS3Method car::linearHypothesis
-linearHypothesis.oddpoint_ransac <- function(model, ...) car::linearHypothesis(as_lm(model), ...)
+linearHypothesis.oddpoint_ransac <- function(model, ...) {
+  car::linearHypothesis(inlier_model(model), ...)
+}
 
 #' @exportS3Method car::ncvTest
-ncvTest.oddpoint_ransac <- function(model, ...) car::ncvTest(as_lm(model), ...)
+ncvTest.oddpoint_ransac <- function(model, ...) car::ncvTest(inlier_model(model), ...)
 
 #' @exportS3Method car::Boot
-Boot.oddpoint_ransac <- function(object, ...) car::Boot(as_lm(object), ...)
+Boot.oddpoint_ransac <- function(object, ...) car::Boot(inlier_model(object), ...)
 
 #' @exportS3Method emmeans::recover_data
 recover_data.oddpoint_ransac <- function(object, ...) {
-  emmeans::recover_data(as_lm(object), ...)
+  emmeans::recover_data(inlier_model(object), ...)
 }
 
 #' @exportS3Method emmeans::emm_basis
 emm_basis.oddpoint_ransac <- function(object, ...) {
-  emmeans::emm_basis(as_lm(object), ...)
+  emmeans::emm_basis(inlier_model(object), ...)
 }
 
 #' @exportS3Method parameters::model_parameters
 model_parameters.oddpoint_ransac <- function(model, ...) {
-  parameters::model_parameters(as_lm(model), ...)
+  parameters::model_parameters(inlier_model(model), ...)
 }
 
 #' @exportS3Method performance::model_performance
 model_performance.oddpoint_ransac <- function(model, ...) {
-  performance::model_performance(as_lm(model), ...)
+  performance::model_performance(inlier_model(model), ...)
 }
 
 # Without this, modelsummary would count the outliers among the observations.
 #' @exportS3Method modelsummary::glance_custom
-glance_custom.oddpoint_ransac <- function(x, ...) modelsummary::get_gof(as_lm(x))
+glance_custom.oddpoint_ransac <- function(x, ...) modelsummary::get_gof(inlier_model(x))

@@ -1,12 +1,13 @@
-#' The least squares fit to the inliers
+#' The ordinary fit to the inliers
 #'
 #' `as_lm()` gives the [lm()] fit to the inliers of a [ransac()] fit. It has the
 #' same coefficients. Use it with any function that expects an `lm`. Its call holds
 #' the inliers alone, so `update()` and `car::Boot()` never see the outliers.
+#' With a `family` it gives the [glm()]. For a curve, `as_nls()` gives the [nls()].
 #'
 #' @section What you can ask the RANSAC fit itself:
-#' These give the answer for `as_lm(fit)`, and take the arguments that they take
-#' for an `lm`:
+#' These give the answer for `as_lm(fit)` or `as_nls(fit)`, where that has one, and take the
+#' same arguments:
 #'
 #' * `vcov()`, `confint()`, `sigma()`, `deviance()`, `df.residual()`, `logLik()`,
 #'   `AIC()`, `BIC()`, `anova()` and `drop1()`.
@@ -28,7 +29,7 @@
 #' uneven, use `sandwich::vcovHC()`.
 #'
 #' @param fit A fit from [ransac()].
-#' @return An object of class `lm`.
+#' @return An object of class `lm`, `glm` or `nls`. For a fit by group, a list of them.
 #' @examples
 #' fit <- ransac(stack.loss ~ ., stackloss)
 #' anova(fit)
@@ -37,13 +38,47 @@
 #' full <- as_lm(fit)
 #' anova(update(full, . ~ . - Acid.Conc.), full)
 #' @export
-as_lm <- function(fit) {
+as_lm <- function(fit) model_of_kind(fit, is_curve = FALSE)
+
+#' @rdname as_lm
+#' @export
+as_nls <- function(fit) model_of_kind(fit, is_curve = TRUE)
+
+model_of_kind <- function(fit, is_curve) {
   fit <- open_fit(fit)
+  if (inherits(fit, "oddpoint_regressions")) {
+    return(lapply(fit$groups[judged_groups(fit)], model_of_kind, is_curve))
+  }
   if (!inherits(fit, "oddpoint_ransac")) {
     abort("`fit` must be a fit from ransac(), not ", describe(fit), ".")
   }
+  if (is_curve == is.null(fit[["curve"]])) {
+    abort("`fit` is ", if (is_curve) "no curve. Use as_lm()." else "a curve. Use as_nls().")
+  }
+  inlier_model(fit)
+}
+
+# The lm(), glm() or nls() on the inliers.
+inlier_model <- function(fit) {
+  fit <- open_fit(fit)
   inliers <- which(is_inlier(fit))
   rows <- take_rows(used_rows(fit), inliers)
+  weights <- fit$weights[inliers]
+  if (!is.null(fit[["binomial_trials"]])) {
+    # glm() counts the trials of each row by itself.
+    weights <- weights / fit$binomial_trials[inliers]
+    weights <- if (any(weights != 1)) weights
+  }
+  call <- inlier_call(fit, rows, weights)
+  if (!is.null(fit[["curve"]])) {
+    call[[1]] <- quote(nls)
+    call$start <- utils::relist(unname(fit$coefficients), fit$curve$start)
+    model <- eval(as.call(c(stats::nls, as.list(call)[-1], list(control = stay_at_start))))
+    model$control <- stats::nls.control()
+    model$call[c(1, match("control", names(model$call)))] <- list(quote(nls), model$control)
+    model$data <- quote(inliers)
+    return(model)
+  }
   frame <- regression_frame(fit)
   terms <- attr(frame, "terms")
   frame <- structure(
@@ -51,24 +86,49 @@ as_lm <- function(fit) {
     row.names = own_row_names(fit$data)[rows] %||% rows,
     class = "data.frame"
   )
-  frame[["(weights)"]] <- fit$weights[inliers]
-
-  # The call holds the inliers alone, so that update() and resampling keep to them. They lie in an
-  # environment, so that the call prints briefly.
-  data <- inlier_table(fit, rows)
-  store <- list2env(list(inliers = data), parent = emptyenv())
-  call <- call("lm", formula = stats::formula(terms), data = call("$", store, quote(inliers)))
-  if (!is.null(fit$weights)) {
-    call$weights <- as.name(free_name("weights", c(names(data), all.vars(terms))))
-    store$inliers[[as.character(call$weights)]] <- fit$weights[inliers]
-  }
-  call$na.action <- fit$call$na.action
-
+  frame[["(weights)"]] <- weights
   attr(frame, "terms") <- terms
-  model <- stats::lm(frame, contrasts = fit$recipe$contrasts, tol = rank_tolerance(fit))
+  if (is.null(fit[["family"]])) {
+    model <- stats::lm(frame, contrasts = fit$recipe$contrasts, tol = rank_tolerance(fit))
+  } else {
+    model <- inlier_glm(fit, frame)
+    model[c("formula", "data")] <- list(call$formula, eval(call$data))
+    call[[1]] <- quote(glm)
+    call$family <- call("$", list2env(fit["family"], parent = emptyenv()), quote(family))
+  }
   model$call <- call
   names(model$coefficients) <- fit$names
   model
+}
+
+# glm() can fail from its own start where the link allows impossible means. Ours is sure to work.
+inlier_glm <- function(fit, frame) {
+  if (is.character(frame[[1]])) {
+    frame[[1]] <- factor(frame[[1]], fit$recipe$response_levels)
+  }
+  from <- function(start) {
+    stats::glm(frame, fit$family, start = start, contrasts = fit$recipe$contrasts)
+  }
+  ours <- replace(fit$coefficients, is.na(fit$coefficients), 0)
+  tryCatch(from(NULL), error = function(error) from(ours), warning = function(warning) from(ours))
+}
+
+# The call holds the inliers alone, so that update() and resampling keep to them. They lie in an
+# environment, so that the call prints briefly.
+inlier_call <- function(fit, rows, weights) {
+  data <- inlier_table(fit, rows)
+  formula <- stats::formula(fit)
+  store <- list2env(list(inliers = data), parent = emptyenv())
+  call <- call("lm", formula = formula, data = call("$", store, quote(inliers)))
+  if (!is.null(weights)) {
+    call$weights <- as.name(free_name("weights", c(names(data), all.vars(formula))))
+    store$inliers[[as.character(call$weights)]] <- weights
+  }
+  if (length(fit[["curve"]]$constants) > 0) {
+    store$inliers <- c(store$inliers, fit$curve$constants)
+  }
+  call$na.action <- fit$call$na.action
+  call
 }
 
 # These `rows` of the data, and of any variables that the formula found outside it.
@@ -115,7 +175,9 @@ regression_frame <- function(fit) {
     return(stats::model.frame(stats::formula(fit), table, na.action = NULL))
   }
   frame <- fit$frame
-  frame[[1]] <- fit$response
+  if (is.null(fit[["family"]])) {
+    frame[[1]] <- fit$response
+  }
   frame[-fit$recipe$in_frame] <- list(double(nrow(frame)))
   for (name in names(Filter(Negate(is.logical), frame[names(fit$recipe$levels)]))) {
     frame[[name]] <- with_levels(frame[[name]], fit$recipe$levels[[name]])

@@ -11,6 +11,7 @@
 #'   `"p_value"`. For `residuals()`: `"pearson"` and `"deviance"` multiply each residual
 #'   by the root of its weight, and the others do not. `"terms"` for `predict()` and
 #'   `"partial"` for `residuals()` are those of [as_lm()], so that [termplot()] works.
+#'   With a `family`, `predict()` also takes `"link"`, and residuals are those of [glm()].
 #' @param se.fit A logical: also return standard errors?
 #' @param interval A string: `"none"`, `"confidence"` or `"prediction"`.
 #' @param level A number between 0 and 1.
@@ -41,13 +42,16 @@ own_columns.oddpoint_ransac <- function(fit) {
 #' @export
 judge.oddpoint_ransac <- function(fit, newdata, ..., weights = NULL) {
   design <- new_design(fit, newdata, with_response = TRUE)
-  fitted <- fitted_values(design, fit$coefficients)
-  residuals <- design$response - fitted
+  fitted <- mean_response(fit, design)
   weights <- weights %||% new_weights(fit, newdata)
+  if (!is.null(design$trials)) {
+    weights <- (weights %||% 1) * design$trials
+  }
+  residuals <- scored_residuals(fit[["family"]], design$response, fitted)
   list(
     score = regression_scores(fit, residuals, list(design$x), weights),
     fitted = fitted,
-    residual = residuals
+    residual = design$response - fitted
   )
 }
 
@@ -60,20 +64,19 @@ settings.oddpoint_ransac <- function(fit) {
   c(
     list(nobs = stats::nobs(fit)),
     search_settings(fit, sum(is_inlier(fit))),
-    inlier_summary(fit)[c("sigma", "r.squared", "df.residual")]
+    inlier_summary(fit)[-1]
   )
 }
 
 # The table keeps a row for each aliased coefficient. Rows that lie exactly on a line are
 # ordinary for RANSAC, so lm's warning about a perfect fit is left out.
-inlier_summary <- function(fit, model = as_lm(fit)) {
+inlier_summary <- function(fit, model = inlier_model(fit)) {
   summary <- suppressWarnings(summary(model))
   table <- summary$coefficients[match(fit$names, rownames(summary$coefficients)), , drop = FALSE]
-  list(
-    coefficients = `rownames<-`(table, fit$names),
-    sigma = summary$sigma,
-    df.residual = summary$df[2],
-    r.squared = summary$r.squared
+  c(
+    list(coefficients = `rownames<-`(table, fit$names)),
+    summary[intersect(c("sigma", "r.squared", "deviance", "dispersion"), names(summary))],
+    list(df.residual = summary$df[2])
   )
 }
 
@@ -106,9 +109,21 @@ residuals.oddpoint_ransac <- function(
   if (identical(type, "partial")) {
     return(stats::residuals(as_lm(object), "partial"))
   }
+  family <- object[["family"]]
+  if (missing(type) && !is.null(family)) {
+    type <- "deviance"
+  }
   type <- check_choice(type, "type", c("working", "response", "deviance", "pearson"))
+  fitted <- object$response - object$residuals
+  residuals <- switch(
+    if (is.null(family)) "response" else type,
+    response = object$residuals,
+    working = object$residuals / family$mu.eta(family$linkfun(fitted)),
+    deviance = scored_residuals(family, object$response, fitted),
+    pearson = object$residuals / sqrt(family$variance(fitted))
+  )
   weights <- if (type %in% c("deviance", "pearson")) object$weights
-  named_by_row(object, object$residuals * sqrt(weights %||% 1))
+  named_by_row(object, residuals * sqrt(weights %||% 1))
 }
 
 #' @rdname ransac_methods
@@ -117,7 +132,9 @@ nobs.oddpoint_ransac <- function(object, ...) length(object$residuals) - sum(obj
 
 #' @rdname ransac_methods
 #' @export
-formula.oddpoint_ransac <- function(x, ...) stats::formula(stats::terms(x))
+formula.oddpoint_ransac <- function(x, ...) {
+  x[["curve"]]$formula %||% stats::formula(stats::terms(x))
+}
 
 #' @rdname ransac_methods
 #' @export
@@ -140,6 +157,9 @@ update.oddpoint_ransac <- function(object, formula., ...) {
 #' @export
 model.matrix.oddpoint_ransac <- function(object, data = NULL, ...) {
   check_no_dots(...)
+  if (!is.null(object[["curve"]])) {
+    abort("A curve has no model matrix.")
+  }
   if (is.null(data)) {
     x <- fitted_design(object)$x
     labels <- row_labels(object$data, used_rows(object))
@@ -185,6 +205,9 @@ predict.oddpoint_ransac <- function(
   }
   check_no_dots(...)
   object <- open_fit(object)
+  if (identical(type, "link") && !is.null(object[["family"]])) {
+    return(link_predictions(object, newdata, se.fit))
+  }
   type <- check_choice(type, "type", c("response", "score", "outlier", "p_value"))
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (type != "response") {
@@ -199,7 +222,7 @@ predict.oddpoint_ransac <- function(
   fitted <- if (is.null(newdata)) {
     own_columns(object)$fitted
   } else {
-    fitted_values(design, object$coefficients)
+    mean_response(object, design)
   }
   if (!check_flag(se.fit, "se.fit") && interval == "none") {
     return(fitted)
@@ -208,11 +231,18 @@ predict.oddpoint_ransac <- function(
     weights <- own_weights(object) %||% 1
   }
   places <- per_input_row(object, seq_along(object$response))
-  x <- design$x %||% take_rows(stats::model.matrix(object), places)
+  design <- design %||% fitted_design(object, places)
   weights <- recycled_weights(weights, length(fitted))
-  result <- prediction_errors(object, x, fitted, interval, check_chance(level, "level"), weights)
+  level <- check_chance(level, "level")
+  result <- if (is_linear(object)) {
+    prediction_errors(object, design$x, fitted, interval, level, weights)
+  } else {
+    delta_errors(object, design, interval, level, weights)
+  }
   if (se.fit) result else result$fit
 }
 
 #' @export
-views.oddpoint_ransac <- function(fit) list(fit = plot_regression, trials = plot_trials)
+views.oddpoint_ransac <- function(fit) {
+  c(fit = plot_regression, trials = if (is_linear(fit)) plot_trials)
+}

@@ -10,6 +10,12 @@ new_design <- function(fit, newdata, with_response = FALSE) {
   terms <- terms_for(fit$terms, if (with_response) recipe$in_frame else recipe$in_frame[-1])
   found <- new_frame(terms, intersect(recipe$variables, all.vars(terms)), newdata)
   rows <- nrow(found)
+  trials <- NULL
+  if (with_response && !is.null(fit[["family"]])) {
+    response <- new_response(fit, found[[1]])
+    found[[1]] <- response$values
+    trials <- response$trials
+  }
   Map(check_same_kind, found, names(found), recipe$kinds[names(found)])
   found[names(recipe$levels)] <- Map(
     known_levels,
@@ -18,6 +24,13 @@ new_design <- function(fit, newdata, with_response = FALSE) {
     names(recipe$levels)
   )
   complete_rows(as.list(found))
+  if (!is.null(fit[["curve"]])) {
+    return(list(
+      x = block_matrix(curve_blocks(fit, found), rows),
+      response = if (with_response) as.vector(as_plain_numbers(found[[1]])),
+      variables = found
+    ))
+  }
 
   # Variables that no term uses, and an absent response, get stand-ins.
   names <- names(attr(fit$terms, "dataClasses"))
@@ -34,8 +47,22 @@ new_design <- function(fit, newdata, with_response = FALSE) {
   list(
     x = block_matrix(design$blocks, rows),
     offset = as.vector(stats::model.offset(frame)),
-    response = as.vector(as_plain_numbers(frame[[1]]))
+    response = as.vector(as_plain_numbers(frame[[1]])),
+    trials = trials
   )
+}
+
+new_response <- function(fit, response) {
+  name <- response_name(fit)
+  levels <- fit$recipe[["response_levels"]]
+  if (!is.null(levels)) {
+    return(list(values = as.double(known_levels(response, levels, name) != levels[1])))
+  }
+  found <- read_response(response, name, fit$family)
+  if (is.numeric(found$values)) {
+    check_response(found$values, name, fit$family, NULL)
+  }
+  found
 }
 
 # The expression for the weights, if it is made of the data's columns alone.

@@ -2,18 +2,32 @@
 
 #' @export
 overview.oddpoint_ransac <- function(fit) {
-  noise <- noise_text(fit[["noise"]], widening_terms(fit), fit$typical_weight)
+  family <- fit[["family"]]
   list(
-    title = "RANSAC regression",
-    facts = c(Model = model_text(fit), Noise = noise, search_facts(fit), Bend = bend_text(fit))
+    title = regression_title(fit),
+    facts = c(
+      Model = model_text(fit),
+      Family = if (!is.null(family)) {
+        paste0(family$family, ", with a ", family$link, " link; scores are deviance residuals")
+      },
+      Noise = if (!is_binary_model(fit)) {
+        noise_text(fit[["noise"]], widening_terms(fit), fit$typical_weight)
+      },
+      search_facts(fit),
+      Bend = if (is.null(fit[["curve"]])) bend_text(fit)
+    )
   )
+}
+
+regression_title <- function(fit) {
+  if (is.null(fit[["curve"]])) "RANSAC regression" else "RANSAC curve"
 }
 
 model_text <- function(fit) {
   if (is.null(fit$terms)) {
     paste(response_name(fit), "on", enumerate(term_labels(fit)))
   } else {
-    deparse1(stats::formula(fit$terms))
+    deparse1(fit[["curve"]]$formula %||% stats::formula(fit$terms))
   }
 }
 
@@ -46,7 +60,7 @@ bend_text <- function(fit) {
 
 # The terms that do most to make the noise uneven.
 widening_terms <- function(fit, noise = fit[["noise"]]) {
-  if (is.null(noise$width)) {
+  if (is.null(noise$width) || !is.null(fit[["curve"]])) {
     return(NULL)
   }
   x <- fitted_design(fit, thin_out(seq_along(fit$response), searched_rows))$x

@@ -2,7 +2,12 @@
 
 #' @export
 reasons.oddpoint_ransac <- function(fit, rows, least, newdata) {
-  cells <- residual_cells(fit, design_rows(fit, rows, newdata), fit$coefficients, is_inlier(fit))
+  design <- design_rows(fit, rows, newdata)
+  cells <- if (is_linear(fit)) {
+    residual_cells(fit, design, fit$coefficients, is_inlier(fit))
+  } else {
+    nonlinear_cells(fit, design)
+  }
   reason_table(fit, cells, rows, least)
 }
 

@@ -6,7 +6,15 @@ fit_consensus <- function(problem, settings, threads, rows = NULL, may_be_propor
   if (any(weights == 0)) {
     rows <- intersect(rows %||% seq_along(weights), which(weights > 0))
   }
-  target <- if (is.null(problem$offset)) problem$response else problem$response - problem$offset
+  family <- problem[["family"]]
+  target <- if (is.null(family)) {
+    problem$response
+  } else {
+    linked_response(family, problem$response, weights)
+  }
+  if (!is.null(problem$offset)) {
+    target <- target - problem$offset
+  }
   y <- take_rows(target, rows)
   p <- length(problem$names)
   check_model_size(length(y), p, settings$sample_size)
@@ -15,23 +23,31 @@ fit_consensus <- function(problem, settings, threads, rows = NULL, may_be_propor
   blocks <- lapply(problem$blocks, take_rows, rows)
   search <- function(weights, noise = "even") {
     settings$noise <- noise
-    with_search_seed(settings, p, function(settings) {
+    found <- with_search_seed(settings, p, function(settings) {
       run_core(
         cpp_ransac,
         blocks,
         y,
         weights,
+        core_family(problem, rows),
         settings,
         threads = threads,
         label = "Trying samples"
       )
     })
+    c(found, list(blocks = blocks, slopes = found$coefficients))
   }
-  found <- search(if (any(weights != typical)) weights / typical, settings$noise)
+  # The noise of a 0 or a 1 has no shape to learn, and its weight does not make it more precise.
+  is_binary <- is_binary_model(problem)
+  found <- search(
+    if (any(weights != typical)) weights / typical,
+    if (is_binary) "normal" else settings$noise
+  )
   rank <- sum(!is.na(found$coefficients))
   check_rank(found, rank, length(y), p, settings)
   if (may_be_proportional && !is.null(found$noise) && rank > 1) {
-    found <- try_proportional_noise(found, search, y, blocks)
+    proportional <- try_proportional_noise(found, search, y)
+    found <- if (is.null(proportional)) found else on_least_squares(proportional, y)
   }
 
   model <- list(
@@ -46,13 +62,21 @@ fit_consensus <- function(problem, settings, threads, rows = NULL, may_be_propor
     origin = found$origin,
     search = search_record(found, settings)
   )
-  if (!is.null(rows)) {
-    model$residuals <- target -
-      linear_predictor(fitted_design(problem)$x, model$coefficients)
-    model$residuals[rows] <- found$residuals
+  scored <- model$residuals
+  if (!is.null(rows) || !is.null(family)) {
+    fitted <- mean_response(c(model, list(family = family)), fitted_design(problem))
+    model$residuals <- problem$response - fitted
+    if (is.null(family)) {
+      model$residuals[rows] <- found$residuals
+    }
+    scored <- if (is.null(family)) {
+      model$residuals
+    } else {
+      scored_residuals(family, problem$response, fitted)
+    }
   }
-  model$typical_weight <- typical
-  model$score <- regression_scores(model, model$residuals, problem$blocks, problem$weights)
+  model$typical_weight <- if (!is_binary) typical
+  model$score <- regression_scores(model, scored, problem$blocks, problem$weights)
   check_consensus(found, take_rows(model$score, rows), rank, settings, weights)
   if (!settings$refine) {
     model$consensus <- take_rows(seq_along(target), rows)[found$consensus]

@@ -56,7 +56,7 @@ with_search_seed <- function(settings, p, search) {
   settings$max_trials <- settings$max_trials %||% default_trials(settings, p)
   found <- search(settings)
   # A search that tried every sample drew nothing.
-  if (found$effort$stop == "exhaustive") {
+  if (identical(found$effort$stop, "exhaustive")) {
     restore_generator(generator)
   }
   found

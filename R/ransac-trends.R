@@ -49,7 +49,7 @@ ransac_trends <- function(
   }
   check_count(max_trends, "max_trends", high = 100)
   settings <- trend_settings(...)
-  note_ignored_groups(data, formula)
+  note_ignored_groups(regression_groups(data, NULL, formula))
   data <- formula_data(data)
   problem <- formula_problem(
     formula,

@@ -1,16 +1,33 @@
 #' RANSAC regression
 #'
-#' Fits a linear model to the rows that agree with it and flags the rest, even
+#' Fits a model to the rows that agree with it and flags the rest, even
 #' when they are the majority. It fits many small random samples, keeps the fit
 #' that most rows agree with, and refits those rows by least squares. Use it like
-#' [lm()], or give it `x` and `y`.
+#' [lm()], or give it `x` and `y`. With a `family` it works like [glm()], and with a
+#' self-starting model or `start` like [nls()].
 #'
 #' @section Reading the result:
 #' The coefficients are those of least squares on the *inliers*, the rows that agree
 #' with the fit. `plot()` shows the fit, the band within which rows agree, and least
 #' squares on all rows for comparison. [outlier_rows()] lists the rows outside the
-#' band, and `summary()` gives standard errors. The sections below are details that
-#' you can skip at first.
+#' band, and `summary()` gives standard errors. The sections from "The model" on are
+#' details that you can skip at first.
+#'
+#' @section Curves:
+#' Give a self-starting model such as [SSlogis()], or any formula with `start`. The
+#' coefficients are those of [nls()] on the inliers, which [as_nls()] returns. A trial
+#' that cannot be fitted is skipped. If the inliers do not determine the parameters,
+#' as when a plateau was never reached, that is an error.
+#'
+#' @section Counts and other families:
+#' With a `family`, the coefficients are those of [glm()] on the inliers, which
+#' [as_lm()] returns. Scores are made of *deviance residuals*, so a count of 30 is
+#' ordinary where 25 is expected, and an outlier where 5 is. A `threshold` applies to
+#' those too. Counts that vary more than the family says are noise, and not outliers;
+#' use a quasi family to get standard errors that allow for it.
+#'
+#' A 0 or a 1 is flagged only if the fit gives it a chance under 1%, and usually
+#' under 0.2%. No row is flagged merely so that a line separates the other 0s from the 1s.
 #'
 #' @section The model:
 #' Each residual is either *noise* or an *outlier*. Noise is a bell around the
@@ -82,7 +99,7 @@
 #' without a warning. The flags come from the refitted line, so a few may differ
 #' from that consensus.
 #'
-#' @param formula A model formula, as for [lm()]. Or `x`, by position. The data
+#' @param formula A model formula, as for [lm()] or [nls()]. Or `x`, by position. The data
 #'   may also come first, as in `data |> ransac(y ~ x)`.
 #' @param data A data frame with the formula's variables. Or `y`, by position.
 #' @param subset A logical, numeric or character vector that picks the rows to
@@ -116,11 +133,19 @@
 #'   `threshold`.
 #' @param noise A string. `"auto"` learns the shape of the noise. `"normal"` keeps
 #'   it symmetric, with light tails and one scale. A `threshold` replaces both.
+#' @param family A family as for [glm()], its function or its name, or `NULL` for least
+#'   squares. All those of stats work, with their links, and so does
+#'   `MASS::negative.binomial()`.
+#' @param start A named list or numeric vector: the starting values of a curve's
+#'   parameters, as for [nls()]. A self-starting model needs none.
+#' @param by A character vector that names grouping columns, or `NULL`. Each group
+#'   then has its own fit and its own noise; see [oddpoint_groups].
 #' @param ... Must be empty.
 #' @inheritParams abod
 #' @return A list of class `c("oddpoint_ransac", "oddpoint")`. See
 #'   [oddpoint_results] for what it answers, and [ransac_methods] and [as_lm()] for the
 #'   methods that it shares with `lm`. Its table has the columns `fitted` and `residual`.
+#'   With `by`, its class starts with `"oddpoint_regressions"`.
 #' @references Fischler, M. A. and Bolles, R. C. (1981). Random sample consensus.
 #'   *Communications of the ACM*, 24, 381--395. \doi{10.1145/358669.358692}
 #' @seealso `vignette("ransac")`, [ransac_trends()], [ransac_custom()]
@@ -133,6 +158,10 @@
 #'
 #' # Chicks differ more as they grow, and the band widens with them
 #' plot(ransac(weight ~ Time, data = ChickWeight))
+#'
+#' # A curve for each run, and a model for counts
+#' plot(ransac(density ~ SSlogis(log(conc), top, middle, scale), DNase[1:64, ], by = "Run"))
+#' ransac(stations ~ mag, quakes, family = poisson())
 #'
 #' # The textbook algorithm, cut short
 #' set.seed(1)
@@ -155,7 +184,10 @@ ransac <- function(
   y = NULL,
   ...,
   refine = TRUE,
-  noise = c("auto", "normal")
+  noise = c("auto", "normal"),
+  family = NULL,
+  start = NULL,
+  by = NULL
 ) {
   check_no_dots(...)
   settings <- ransac_settings(
@@ -190,39 +222,73 @@ ransac <- function(
   if (is.character(first) && length(first) == 1) {
     first <- with_context(stats::as.formula(first, parent.frame()), "`formula` is not valid")
   }
-  note_ignored_groups(
-    if (inherits(first, "formula")) data else first,
-    if (inherits(first, "formula")) first
+  formula <- if (inherits(first, "formula")) first
+  picked <- if (!missing(subset)) {
+    if (is.null(formula)) subset else evaluate_in_data(substitute(subset), data, first, "subset")
+  }
+  weighting <- if (!missing(weights)) {
+    if (is.null(formula)) weights else evaluate_in_data(substitute(weights), data, first, "weights")
+  }
+  model <- list(
+    formula = formula,
+    family = check_family(family, parent.frame()),
+    start = start,
+    na_action = na_action,
+    weights = if (!missing(weights)) substitute(weights),
+    call = call
   )
-  problem <- if (inherits(first, "formula")) {
+  fit_one <- function(data, y, subset, weights) {
+    fit_regression(model, data, y, subset, weights, settings, threads)
+  }
+  if (is.null(formula)) {
+    y <- y %||% data
+    data <- first
+  }
+  by <- regression_groups(data, by, formula)
+  if (length(by) > 0) {
+    return(fit_regression_groups(formula, data, by, y, picked, weighting, fit_one))
+  }
+  fit_one(data, y, picked, weighting)
+}
+
+# Without a formula in the `model`, `data` is `x`.
+fit_regression <- function(model, data, y, subset, weights, settings, threads) {
+  formula <- model[["formula"]]
+  family <- model[["family"]]
+  is_curve <- !is.null(model$start) || (!is.null(formula) && !is.null(self_starter(formula)))
+  if (is_curve && (is.null(formula) || !is.null(family))) {
+    abort(
+      "A curve needs a formula, and cannot have a `family`.",
+      hint = "`start` is for curves alone."
+    )
+  }
+  if (is.null(formula)) {
+    problem <- xy_problem(data, y, subset, weights, model$na_action, family)
+  } else if (is_curve) {
     data <- formula_data(data)
-    formula_problem(
-      first,
-      data,
-      if (!missing(subset)) evaluate_in_data(substitute(subset), data, first, "subset"),
-      if (!missing(weights)) evaluate_in_data(substitute(weights), data, first, "weights"),
-      na_action
-    )
+    problem <- curve_problem(formula, model$start, data, subset, weights, model$na_action)
   } else {
-    xy_problem(
-      first,
-      y %||% data,
-      if (!missing(subset)) subset,
-      if (!missing(weights)) weights,
-      na_action
-    )
+    data <- formula_data(data)
+    check_no_unknowns(formula, data)
+    problem <- formula_problem(formula, data, subset, weights, model$na_action, family)
   }
-
-  if (!missing(weights)) {
-    problem$recipe$weights <- weights_recipe(substitute(weights), data)
+  problem$recipe$weights <- weights_recipe(model$weights, data)
+  if (!is.null(family)) {
+    problem$family <- family
+    check_response(problem$response, response_name(problem), family, problem$used)
   }
-
-  is_unscaled <- is.null(problem$weights) && is.null(problem$offset) && settings$noise == "auto"
-  model <- fit_consensus(problem, settings, threads, may_be_proportional = is_unscaled)
-  model$call <- call
-  model$frame <- problem$frame
-  parts <- c(regression_parts(problem), model[names(model) != "score"])
-  new_fit("ransac", problem, model$score, model$threshold, parts)
+  is_unscaled <- is.null(problem$weights %||% problem$offset %||% family) &&
+    settings$noise == "auto"
+  found <- if (is_curve) {
+    fit_curve(problem, settings, may_be_proportional = is_unscaled)
+  } else {
+    note_missing_family(problem)
+    fit_consensus(problem, settings, threads, may_be_proportional = is_unscaled)
+  }
+  parts <- c(regression_parts(problem), list(call = model$call))
+  parts$frame <- problem$frame
+  parts[setdiff(names(found), "score")] <- found[names(found) != "score"]
+  new_fit("ransac", problem, found$score, found$threshold, parts)
 }
 
 regression_parts <- function(problem) {
@@ -235,7 +301,9 @@ regression_parts <- function(problem) {
     "weights",
     "terms",
     "na.action",
-    "outcome"
+    "outcome",
+    "family",
+    "binomial_trials"
   )
   problem[names(problem) %in% kept]
 }

@@ -51,12 +51,15 @@ NULL
 #' @rdname oddpoint_tidiers
 #' @export
 tidy.oddpoint_ransac <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
-  model <- as_lm(x)
+  model <- inlier_model(x)
   table <- data.frame(term = x$names, inlier_summary(x, model)$coefficients, row.names = NULL)
   names(table)[-1] <- c("estimate", "std.error", "statistic", "p.value")
   if (check_flag(conf.int, "conf.int")) {
     level <- check_chance(conf.level, "conf.level")
-    table[c("conf.low", "conf.high")] <- unname(stats::confint(model, level = level))
+    table[c("conf.low", "conf.high")] <- unname(rbind(suppressMessages(stats::confint(
+      model,
+      level = level
+    ))))
   }
   table
 }
@@ -152,6 +155,9 @@ keep_tibble <- function(table, is_tibble) {
 }
 
 lacks_response <- function(fit, newdata) {
+  if (inherits(fit, "oddpoint_regressions")) {
+    fit <- first_group(fit)
+  }
   if (is.null(newdata) || is.null(fit[["response"]])) {
     return(FALSE)
   }

@@ -270,6 +270,36 @@ jobs <- list(
     "formula",
     list(ltsReg = robust("ltsReg", "robustbase"), lqs = robust("lqs", "MASS"))
   ),
+  ransac_poisson = list(
+    title = "RANSAC, Poisson, 100,000 x 4",
+    data = function() {
+      x <- normal(1e5, 4)()
+      y <- stats::rpois(1e5, exp(1.5 + x %*% 1:4 / 10))
+      cbind(x, replace(y, sample(1e5, 1e4), sample(200, 1e4, TRUE)))
+    },
+    ours = on_frame(function(frame) oddpoint::ransac(y ~ ., frame, family = stats::poisson())),
+    answer = coefficients,
+    gap = absolute_gap,
+    allowed = 0.5,
+    peers = list(
+      glmrob = peer(
+        2,
+        on_frame(function(frame) stats::coef(robustbase::glmrob(y ~ ., stats::poisson(), frame))),
+        "robustbase"
+      )
+    )
+  ),
+  ransac_curve = list(
+    title = "RANSAC, a logistic curve of 48 points",
+    data = function() {
+      x <- rep(seq(-5, 5, length.out = 12), 4)
+      y <- 10 + 90 * stats::plogis(x) + stats::rnorm(48, sd = 3)
+      cbind(x, replace(y, sample(48, 5), stats::runif(5, 0, 300)))
+    },
+    ours = on_frame(function(frame) oddpoint::ransac(y ~ SSfpl(x1, a, b, m, s), frame)),
+    answer = coefficients,
+    peers = list()
+  ),
   shape_line = shape_fit("line"),
   shape_circle = shape_fit("circle"),
   small_ransac = small("RANSAC", function(frame) oddpoint::ransac(y ~ ., frame)),

@@ -2,25 +2,29 @@
 % Please edit documentation in R/ransac-lm.R
 \name{as_lm}
 \alias{as_lm}
-\title{The least squares fit to the inliers}
+\alias{as_nls}
+\title{The ordinary fit to the inliers}
 \usage{
 as_lm(fit)
+
+as_nls(fit)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=ransac]{ransac()}}.}
 }
 \value{
-An object of class \code{lm}.
+An object of class \code{lm}, \code{glm} or \code{nls}. For a fit by group, a list of them.
 }
 \description{
 \code{as_lm()} gives the \code{\link[=lm]{lm()}} fit to the inliers of a \code{\link[=ransac]{ransac()}} fit. It has the
 same coefficients. Use it with any function that expects an \code{lm}. Its call holds
 the inliers alone, so \code{update()} and \code{car::Boot()} never see the outliers.
+With a \code{family} it gives the \code{\link[=glm]{glm()}}. For a curve, \code{as_nls()} gives the \code{\link[=nls]{nls()}}.
 }
 \section{What you can ask the RANSAC fit itself}{
 
-These give the answer for \code{as_lm(fit)}, and take the arguments that they take
-for an \code{lm}:
+These give the answer for \code{as_lm(fit)} or \code{as_nls(fit)}, where that has one, and take the
+same arguments:
 \itemize{
 \item \code{vcov()}, \code{confint()}, \code{sigma()}, \code{deviance()}, \code{df.residual()}, \code{logLik()},
 \code{AIC()}, \code{BIC()}, \code{anova()} and \code{drop1()}.

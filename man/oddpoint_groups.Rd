@@ -4,9 +4,10 @@
 \alias{oddpoint_groups}
 \title{Judge each row within its group}
 \description{
-With \code{by}, or with a data frame from dplyr's \code{group_by()}, \code{\link[=abod]{abod()}}, \code{\link[=parzen]{parzen()}}
-and \code{\link[=screen_outliers]{screen_outliers()}} fit each group on its own. The result is one fit, with
-one table in the order of your rows.
+With \code{by}, or with a data frame from dplyr's \code{group_by()}, \code{\link[=abod]{abod()}}, \code{\link[=parzen]{parzen()}},
+\code{\link[=ransac]{ransac()}} and \code{\link[=screen_outliers]{screen_outliers()}} fit each group on its own. The result is one fit, with
+one table in the order of your rows. For \code{ransac()}, \code{coef()} and \code{tidy()} give the
+coefficients by group, and a column of \code{group_by()} that the formula names is a predictor.
 }
 \details{
 A group with fewer than 5 rows, or one that the method cannot fit, is named in

@@ -48,7 +48,8 @@ The first view listed for a fit is its default.
 \item \code{\link[=ransac]{ransac()}} and \code{\link[=ransac_trends]{ransac_trends()}}:
 \itemize{
 \item \code{"fit"}: the fit and its band beside least squares. With several
-predictors, partial residuals against each.
+predictors, partial residuals against each. A curve or a \code{family} is drawn against
+its one predictor, or else against the fitted values.
 \item \code{"trials"}: single trials of \code{ransac()}, and the winner. It needs
 \code{keep_trials = TRUE}.
 }
@@ -59,7 +60,8 @@ predictors, partial residuals against each.
 \item \code{\link[=abod]{abod()}}, \code{\link[=parzen]{parzen()}} and \code{\link[=ransac_custom]{ransac_custom()}}:
 \itemize{
 \item \code{"data"}: the rows, in the two columns that best explain the flags. For
-Parzen in one or two columns, with the density.
+Parzen in one or two columns, with the density. For a custom model of one
+predictor, with its curve and band.
 \item \code{"angles"}: ABOD's fan of directions from some rows, and its spectrum.
 \item \code{"bumps"}: each row's Parzen kernel and their sum, in one column.
 \item \code{"bandwidth"}: a narrow, the fitted and a wide Parzen bandwidth, in one or

@@ -21,11 +21,14 @@ ransac(
   y = NULL,
   ...,
   refine = TRUE,
-  noise = c("auto", "normal")
+  noise = c("auto", "normal"),
+  family = NULL,
+  start = NULL,
+  by = NULL
 )
 }
 \arguments{
-\item{formula}{A model formula, as for \code{\link[=lm]{lm()}}. Or \code{x}, by position. The data
+\item{formula}{A model formula, as for \code{\link[=lm]{lm()}} or \code{\link[=nls]{nls()}}. Or \code{x}, by position. The data
 may also come first, as in \code{data |> ransac(y ~ x)}.}
 
 \item{data}{A data frame with the formula's variables. Or \code{y}, by position.}
@@ -78,25 +81,57 @@ added.}
 
 \item{noise}{A string. \code{"auto"} learns the shape of the noise. \code{"normal"} keeps
 it symmetric, with light tails and one scale. A \code{threshold} replaces both.}
+
+\item{family}{A family as for \code{\link[=glm]{glm()}}, its function or its name, or \code{NULL} for least
+squares. All those of stats work, with their links, and so does
+\code{MASS::negative.binomial()}.}
+
+\item{start}{A named list or numeric vector: the starting values of a curve's
+parameters, as for \code{\link[=nls]{nls()}}. A self-starting model needs none.}
+
+\item{by}{A character vector that names grouping columns, or \code{NULL}. Each group
+then has its own fit and its own noise; see \link{oddpoint_groups}.}
 }
 \value{
 A list of class \code{c("oddpoint_ransac", "oddpoint")}. See
 \link{oddpoint_results} for what it answers, and \link{ransac_methods} and \code{\link[=as_lm]{as_lm()}} for the
 methods that it shares with \code{lm}. Its table has the columns \code{fitted} and \code{residual}.
+With \code{by}, its class starts with \code{"oddpoint_regressions"}.
 }
 \description{
-Fits a linear model to the rows that agree with it and flags the rest, even
+Fits a model to the rows that agree with it and flags the rest, even
 when they are the majority. It fits many small random samples, keeps the fit
 that most rows agree with, and refits those rows by least squares. Use it like
-\code{\link[=lm]{lm()}}, or give it \code{x} and \code{y}.
+\code{\link[=lm]{lm()}}, or give it \code{x} and \code{y}. With a \code{family} it works like \code{\link[=glm]{glm()}}, and with a
+self-starting model or \code{start} like \code{\link[=nls]{nls()}}.
 }
 \section{Reading the result}{
 
 The coefficients are those of least squares on the \emph{inliers}, the rows that agree
 with the fit. \code{plot()} shows the fit, the band within which rows agree, and least
 squares on all rows for comparison. \code{\link[=outlier_rows]{outlier_rows()}} lists the rows outside the
-band, and \code{summary()} gives standard errors. The sections below are details that
-you can skip at first.
+band, and \code{summary()} gives standard errors. The sections from "The model" on are
+details that you can skip at first.
+}
+
+\section{Curves}{
+
+Give a self-starting model such as \code{\link[=SSlogis]{SSlogis()}}, or any formula with \code{start}. The
+coefficients are those of \code{\link[=nls]{nls()}} on the inliers, which \code{\link[=as_nls]{as_nls()}} returns. A trial
+that cannot be fitted is skipped. If the inliers do not determine the parameters,
+as when a plateau was never reached, that is an error.
+}
+
+\section{Counts and other families}{
+
+With a \code{family}, the coefficients are those of \code{\link[=glm]{glm()}} on the inliers, which
+\code{\link[=as_lm]{as_lm()}} returns. Scores are made of \emph{deviance residuals}, so a count of 30 is
+ordinary where 25 is expected, and an outlier where 5 is. A \code{threshold} applies to
+those too. Counts that vary more than the family says are noise, and not outliers;
+use a quasi family to get standard errors that allow for it.
+
+A 0 or a 1 is flagged only if the fit gives it a chance under 1\%, and usually
+under 0.2\%. No row is flagged merely so that a line separates the other 0s from the 1s.
 }
 
 \section{The model}{
@@ -186,6 +221,10 @@ summary(ransac(stack.loss ~ ., data = stackloss))
 
 # Chicks differ more as they grow, and the band widens with them
 plot(ransac(weight ~ Time, data = ChickWeight))
+
+# A curve for each run, and a model for counts
+plot(ransac(density ~ SSlogis(log(conc), top, middle, scale), DNase[1:64, ], by = "Run"))
+ransac(stations ~ mag, quakes, family = poisson())
 
 # The textbook algorithm, cut short
 set.seed(1)

@@ -49,7 +49,8 @@
 \item{type}{A string. For \code{predict()}: \code{"response"}, \code{"score"}, \code{"outlier"} or
 \code{"p_value"}. For \code{residuals()}: \code{"pearson"} and \code{"deviance"} multiply each residual
 by the root of its weight, and the others do not. \code{"terms"} for \code{predict()} and
-\code{"partial"} for \code{residuals()} are those of \code{\link[=as_lm]{as_lm()}}, so that \code{\link[=termplot]{termplot()}} works.}
+\code{"partial"} for \code{residuals()} are those of \code{\link[=as_lm]{as_lm()}}, so that \code{\link[=termplot]{termplot()}} works.
+With a \code{family}, \code{predict()} also takes \code{"link"}, and residuals are those of \code{\link[=glm]{glm()}}.}
 
 \item{formula.}{A formula: the change to the model, as for \code{\link[=update]{update()}}.}
 

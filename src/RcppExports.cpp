@@ -83,16 +83,31 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_ransac
-Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp::List& settings, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_ransac(SEXP blocksSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp::List& family, const Rcpp::List& settings, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_ransac(SEXP blocksSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP familySEXP, SEXP settingsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type family(familySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_ransac(blocks, y, weights, settings, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_ransac(blocks, y, weights, family, settings, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_ransac_curve
+Rcpp::List cpp_ransac_curve(const Rcpp::List& sample, const Rcpp::List& all, const Rcpp::List& starts, const Rcpp::List& settings, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_ransac_curve(SEXP sampleSEXP, SEXP allSEXP, SEXP startsSEXP, SEXP settingsSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type all(allSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type starts(startsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_ransac_curve(sample, all, starts, settings, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -357,7 +372,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_parzen_sample", (DL_FUNC) &_oddpoint_cpp_parzen_sample, 2},
     {"_oddpoint_cpp_neighbor_distance", (DL_FUNC) &_oddpoint_cpp_neighbor_distance, 4},
     {"_oddpoint_cpp_trials_needed", (DL_FUNC) &_oddpoint_cpp_trials_needed, 3},
-    {"_oddpoint_cpp_ransac", (DL_FUNC) &_oddpoint_cpp_ransac, 5},
+    {"_oddpoint_cpp_ransac", (DL_FUNC) &_oddpoint_cpp_ransac, 6},
+    {"_oddpoint_cpp_ransac_curve", (DL_FUNC) &_oddpoint_cpp_ransac_curve, 5},
     {"_oddpoint_cpp_ransac_shape", (DL_FUNC) &_oddpoint_cpp_ransac_shape, 6},
     {"_oddpoint_cpp_shape_distances", (DL_FUNC) &_oddpoint_cpp_shape_distances, 3},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},

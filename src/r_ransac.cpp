@@ -1,4 +1,5 @@
-// Glue for RANSAC, with a linear model, a shape, or a model made of R functions.
+// Glue for RANSAC, with a regression, a curve, a shape, or a model made of R functions.
+#include "core/ransac/curve_model.h"
 #include "core/ransac/regression.h"
 #include "core/ransac/shapes.h"
 #include "r_shared.h"
@@ -87,6 +88,42 @@ ransac::Design as_design(const Rcpp::List& blocks, SEXP y) {
   return design;
 }
 
+// `family` is the list from core_family() in R.
+ransac::Family as_family(const Rcpp::List& family) {
+  using Link = ransac::Family::Link;
+  using Variance = ransac::Family::Variance;
+  return {named<Link>(family["link"], {{"log", Link::kLog},
+                                       {"power", Link::kPower},
+                                       {"logit", Link::kLogit},
+                                       {"probit", Link::kProbit},
+                                       {"cloglog", Link::kCloglog},
+                                       {"cauchit", Link::kCauchit}}),
+          Rcpp::as<double>(family["power"]),
+          named<Variance>(family["variance"], {{"constant", Variance::kConstant},
+                                               {"mu", Variance::kMean},
+                                               {"mu^2", Variance::kSquare},
+                                               {"mu^3", Variance::kCube},
+                                               {"mu(1-mu)", Variance::kBinomial},
+                                               {"negative binomial", Variance::kNegativeBinomial}}),
+          Rcpp::as<double>(family["theta"]),
+          Rcpp::as<double>(family["least_scale"]),
+          Rcpp::as<bool>(family["is_binary"])};
+}
+
+// `rows` is a list of the `response`, the `weights`, and a function to `evaluate` the curve. That
+// gives the values and then the gradient in one vector, or NULL.
+ransac::Curve as_curve(const Rcpp::List& rows, Index parameters) {
+  const auto count = static_cast<Index>(Rf_xlength(rows["response"]));
+  const Rcpp::Function evaluate(static_cast<SEXP>(rows["evaluate"]));
+  return {count, REAL_RO(rows["response"]), doubles_or_null(rows["weights"]),
+          [=](const double* at, double* out) {
+            const Rcpp::RObject found = evaluate(Rcpp::NumericVector(at, at + parameters));
+            const Index size = count * (1 + parameters);
+            if (static_cast<Index>(Rf_xlength(found)) == size)
+              std::copy_n(REAL_RO(found), size, out);
+          }};
+}
+
 ransac::Form as_form(SEXP name) {
   using ransac::Form;
   return named<Form>(
@@ -158,9 +195,15 @@ double cpp_trials_needed(double sample_size, double inlier_share, double probabi
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp::List& settings,
-                      const Rcpp::List& control) {
+Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp::List& family,
+                      const Rcpp::List& settings, const Rcpp::List& control) {
   ransac::Design design = as_design(blocks, y);
+  const ransac::Family generalised = family.size() > 0 ? as_family(family) : ransac::Family();
+  if (family.size() > 0) {
+    design.family = &generalised;
+    design.observed = REAL_RO(family["observed"]);
+    design.offset = doubles_or_null(family["offset"]);
+  }
   design.weights = doubles_or_null(weights);
   Runner runner = make_runner(control);
   const ransac::Regression fit = ransac::regress(
@@ -181,6 +224,26 @@ Rcpp::List cpp_ransac(const Rcpp::List& blocks, SEXP y, SEXP weights, const Rcpp
                             Rcpp::Named("trial_samples") = to_row_numbers(fit.trial_samples),
                             Rcpp::Named("trial_coefficients") = to_numeric(fit.trial_coefficients),
                             Rcpp::Named("trial_inliers") = to_numeric(fit.trial_inliers));
+}
+
+// Returns an empty list if no sample could be fitted.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_ransac_curve(const Rcpp::List& sample, const Rcpp::List& all,
+                            const Rcpp::List& starts, const Rcpp::List& settings,
+                            const Rcpp::List& control) {
+  const auto from = Rcpp::as<std::vector<ransac::Hypothesis>>(starts);
+  Runner runner = make_runner(control);
+  const ransac::CurveFit fit =
+      ransac::fit_curve(as_curve(sample, from[0].size()), as_curve(all, from[0].size()), from,
+                        as_index(settings["sample_size"]), as_options(settings), runner);
+  const ransac::Outcome& outcome = fit.outcome;
+  if (outcome.hypothesis.empty()) return {};
+  const Rcpp::RObject noise = describe_noise(outcome.mixture, outcome.band, fit.columns);
+  return Rcpp::List::create(Rcpp::Named("coefficients") = to_numeric(outcome.hypothesis),
+                            Rcpp::Named("pilot") = to_numeric(fit.pilot),
+                            Rcpp::Named("threshold") = outcome.band.threshold,
+                            Rcpp::Named("noise") = noise,
+                            Rcpp::Named("effort") = describe_effort(outcome.effort));
 }
 
 // The figure is empty if no sample could be fitted.

@@ -49,7 +49,7 @@ test_that("a cutoff is one p-value for all groups", {
   expect_identical(flagged(set_cutoff(fit, score = 4)), which(scores(fit) > 4))
 })
 
-test_that("group_by() acts as `by`, and a regression says that it ignores it", {
+test_that("group_by() acts as `by`, and a search for trends says that it ignores it", {
   skip_if_not_installed("dplyr")
   data <- sites()[1:300, ]
   grouped <- dplyr::group_by(data, site)
@@ -57,7 +57,7 @@ test_that("group_by() acts as `by`, and a regression says that it ignores it", {
     expect_identical(scores(detect(grouped)), scores(detect(data, by = "site")))
     expect_identical(scores(detect(grouped, ~ a + b)), scores(detect(data, by = "site")))
   }
-  expect_message(ransac(a ~ b, grouped), "a ~ (b) * factor(site)", fixed = TRUE)
+  expect_identical(coef(ransac(a ~ b, grouped)), coef(ransac(a ~ b, data, by = "site")))
   expect_message(ransac_trends(a ~ b, grouped), "ignores the groups of `site`")
 })
 

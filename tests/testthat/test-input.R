@@ -142,7 +142,8 @@ test_that("odd column names stay text", {
     expect_setequal(outlier_reasons(fit, 3, least = 0)$column, names)
     expect_output(print(fit), names[1], fixed = TRUE)
     expect_identical(scores(fit, data[3:1]), scores(fit, data))
-    expect_identical(plot(fit, columns = names[1:2]), fit)
+    # A PDF has no Cyrillic letters, and says so.
+    expect_identical(suppressWarnings(plot(fit, columns = names[1:2])), fit)
   }
   fit <- ransac(`{stop('no')}` ~ ., data)
   expect_setequal(outlier_reasons(fit, 3, least = 0)$column, names)

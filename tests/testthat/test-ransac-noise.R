@@ -128,7 +128,7 @@ test_that("ties and heaps do not pass for a fit", {
   expect_lte(flagged_share(heaped), 0.05)
 
   expect_lt(length(flagged(ransac(x, sqrt(rpois(500, 0.6))))), 10)
-  expect_length(flagged(ransac(x, rbinom(500, 1, 0.2))), 0)
+  expect_length(flagged(suppressMessages(ransac(x, rbinom(500, 1, 0.2)))), 0)
   expect_lte(flagged_share(ransac(dist ~ speed, within(cars, dist[50] <- mean(dist[-50])))), 0.08)
   # German life expectancy, from Gapminder (CC BY). Three of the points are in line.
   years <- c(67.5, 69.1, 70.3, 70.8, 71, 72.5, 73.8, 74.847, 76.07, 77.34, 78.67, 79.406)

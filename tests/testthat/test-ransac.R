@@ -66,7 +66,7 @@ test_that("clean data gets about no flags, at any slope and with a rounded respo
   share <- function(n, slope, record, runs) {
     mean(replicate(runs, {
       x <- rnorm(n)
-      length(flagged(ransac(x, record(slope * x + rnorm(n))))) / n
+      length(flagged(suppressMessages(ransac(x, record(slope * x + rnorm(n)))))) / n
     }))
   }
   for (record in list(identity, round, function(y) round(y / 3))) {

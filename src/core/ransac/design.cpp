@@ -41,12 +41,14 @@ std::shared_ptr<const Levels> find_levels(const Design& design) {
 }  // namespace
 
 Design Design::subset(const Rows& chosen, Matrix& storage) const {
-  storage = Matrix(chosen.size(), columns.size() + 1);
   Design part = *this;
   part.rows = chosen.size();
   part.levels = nullptr;
-  for (Index col = 0; col <= columns.size(); ++col) {
-    const double*& values = col < columns.size() ? part.columns[col].values : part.weights;
+  std::vector<const double**> sources = {&part.weights, &part.observed, &part.offset};
+  for (Column& column : part.columns) sources.push_back(&column.values);
+  storage = Matrix(chosen.size(), sources.size());
+  for (Index col = 0; col < sources.size(); ++col) {
+    const double*& values = *sources[col];
     if (values == nullptr) continue;
     for (Index i = 0; i < chosen.size(); ++i) storage(i, col) = values[chosen[i]];
     values = storage.column(col);

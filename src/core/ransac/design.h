@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/parallel.h"
+#include "core/ransac/family.h"
 #include "core/ransac/model.h"
 
 namespace oddpoint::ransac {
@@ -33,6 +34,11 @@ struct Design {
   const double* weights = nullptr;
   Index rows = 0;
   std::shared_ptr<const Levels> levels = nullptr;  // standardise() finds them
+
+  // With a family, the response above is the link of the observations, less the offset.
+  const Family* family = nullptr;
+  const double* observed = nullptr;
+  const double* offset = nullptr;
 
   Index terms() const { return columns.size() - 1; }
   const Column& response() const { return columns.back(); }

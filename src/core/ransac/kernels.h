@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "core/columns/tiles.h"
+#include "core/ransac/family.h"
 #include "core/simd/levels.h"
 
 namespace oddpoint::ransac {
@@ -75,7 +77,7 @@ struct Figure {
 constexpr Index kThresholdLevels = 15;
 
 struct Kernels {
-  // residual_kernels.h, mixture_kernels.h and shape_kernels.h
+  // residual_kernels.h, mixture_kernels.h, shape_kernels.h and family_kernels.h
   void (*residual_lanes)(MatrixView table, Index rows, const double* coefficients, double* out);
   void (*halving_merits)(const double* residuals, Index rows, double top, double* merits);
   void (*band_merits)(const double* residuals, const double* weights, Index rows, double threshold,
@@ -89,6 +91,7 @@ struct Kernels {
                           double* out);
   void (*shape_products)(bool is_radial, const Figure& figure, MatrixView points,
                          const std::uint32_t* marks, double* products);
+  void (*working_values)(const Family& family, const WorkingRows& rows);
 };
 
 // Those of the instruction level in use.

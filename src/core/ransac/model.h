@@ -34,6 +34,7 @@ class Model {
     // The step in which the data was recorded. If that is unknown, exact fits are checked for
     // heaps.
     std::optional<double> step;
+    bool knows_skew = false;  // its residuals already allow for the skew of the noise
   };
 
   virtual ~Model() = default;

@@ -3,17 +3,27 @@
 #include "core/ransac/bend.h"
 
 namespace oddpoint::ransac {
+namespace {
+
+// The rows that owe the margin against misfit.
+double margin_rows(const Standards& standards, double rows) {
+  const double least = standards.shows_misfit ? std::min(rows, kFewRows) : 0;
+  return standards.owes_margin ? std::max(rows - kFewRows, least) : 0;
+}
+
+}  // namespace
 
 Objective::Objective(const Model& model, const Evidence& evidence, const Consensus& reference,
                      const Standards& standards)
     : MixtureFitter(model, evidence, reference),
       standards_(standards),
-      is_signed_(evidence.is_signed),
+      may_be_skewed_(evidence.is_signed && !model.shape().knows_skew),
       parameters_(static_cast<double>(model.shape().parameters)),
       price_(kPrice + std::log(total()) / 2),
-      margin_rows_(standards.owes_margin ? std::max(total() - kFewRows, 0.0) : 0) {
-  if (model.predictors() != nullptr)
-    onto_predictors_.emplace(*model.predictors(), reference.members);
+      margin_rows_(margin_rows(standards, total())) {
+  if (model.predictors() == nullptr) return;
+  onto_predictors_.emplace(*model.predictors(), reference.members);
+  parameters_ = std::min(parameters_, static_cast<double>(model.predictors()->terms()));
 }
 
 double Objective::price(const Mixture& mixture) const {
@@ -55,7 +65,7 @@ double Objective::doubt(const Candidate& candidate, const Mixture& rival) const 
 
 bool Objective::is_tangent(const Candidate& candidate) const {
   // In a small sample, a cubic can reach any row.
-  if (!onto_predictors_ || margin_rows_ == 0) return false;
+  if (!onto_predictors_ || margin_rows_ == 0 || total() <= kFewRows) return false;
   const Miss miss = miss_of_bend(onto_predictors_->design(), candidate.fit, rows());
   // Without noise, no cubic is exact, but it still removes nearly all of the outliers' residuals.
   return miss.after < std::max(candidate.mixture.noise.typical_scale(), kSameFit * miss.before);
@@ -81,7 +91,7 @@ void Objective::free_noise(Candidate& candidate, double scale) {
       if (merit(next) > merit(best)) best = next;
     };
     const Noise& noise = current.noise;
-    if (is_signed_ && !noise.is_skewed) attempt(&Noise::is_skewed, true);
+    if (may_be_skewed_ && !noise.is_skewed) attempt(&Noise::is_skewed, true);
     for (const double freedom : kTailFreedoms) {
       if (freedom < noise.tail_freedom) attempt(&Noise::tail_freedom, freedom);
     }

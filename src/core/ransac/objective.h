@@ -10,9 +10,10 @@ namespace oddpoint::ransac {
 // What the caller asks of a consensus.
 struct Standards {
   LeastSize least;
-  bool is_normal = false;   // the noise has one scale, no skew and light tails
-  bool is_even = false;     // it has one scale, as the caller's weights already follow its spread
-  bool owes_margin = true;  // false if the caller tests a minority itself
+  bool is_normal = false;     // the noise has one scale, no skew and light tails
+  bool is_even = false;       // it has one scale, as the caller's weights already follow its spread
+  bool owes_margin = true;    // false if the caller tests a minority itself
+  bool shows_misfit = false;  // even in a small sample
 };
 
 struct Candidate {
@@ -44,10 +45,10 @@ class Objective : public MixtureFitter {
   double price(const Mixture& mixture) const;
 
   Standards standards_;
-  bool is_signed_;
-  double parameters_;
-  double price_;        // of one parameter
-  double margin_rows_;  // beyond those of a small sample
+  bool may_be_skewed_;
+  double parameters_;  // of a linear function of the predictors
+  double price_;       // of one parameter
+  double margin_rows_;
   std::optional<Projection> onto_predictors_;
 };
 

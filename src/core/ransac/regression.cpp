@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/columns/kernels.h"
+#include "core/ransac/generalised_model.h"
 #include "core/ransac/rare_levels.h"
 #include "core/ransac/sampling.h"
 #include "core/ransac/textbook.h"
@@ -32,16 +33,62 @@ void allow_for_large_rows(const LinearModel& model, Band& band, Consensus& best)
   best.settle(model, band);
 }
 
+std::unique_ptr<LinearModel> model_of(const Design& design, Runner& runner, Index parameters) {
+  if (design.family == nullptr) return std::make_unique<LinearModel>(design, runner, parameters);
+  return std::make_unique<GeneralisedModel>(design, runner, parameters);
+}
+
+bool may_lack_levels(const LinearModel& model, const Rows& tied, const Consensus& fit) {
+  return !tied.empty() || model.factorise(fit.members).kept().size() < model.design().terms();
+}
+
+// Rare levels are rescued by the linear residuals, in a band that is as wide for them. The fit to
+// the inliers then starts afresh, so that its coefficients are those of glm().
+void finish_generalised(const GeneralisedModel& model, Band& band, const Rows& tied,
+                        Consensus& best, Runner& runner) {
+  const Design& design = model.design();
+  const LinearModel linear(design, runner, model.shape().parameters);
+  Band wider = band;
+  wider.widths.resize(design.rows, 1.0);
+  for (Index row = 0; row < design.rows; ++row) wider.widths[row] /= model.precisions()[row];
+  for (int round = 0; round < kMostRounds && may_lack_levels(model, tied, best); ++round) {
+    Consensus moved(linear, best.hypothesis);
+    moved.members = best.members;
+    if (!rescue_rare_levels(linear, wider, tied, moved, runner)) break;
+    moved = Consensus(model, moved.hypothesis);
+    moved.settle(model, band);
+    if (moved.size <= best.size) break;
+    best = std::move(moved);
+  }
+  std::optional<Consensus> afresh = fit_rows(model, best.members);
+  if (!afresh) {
+    // The inliers separate the classes, and so are no consensus.
+    afresh = fit_rows(model, mark_all(design.rows));
+    for (Index row = 0; afresh && row < design.rows; ++row)
+      band.threshold = std::max(band.threshold, (1 + kSameFit) * std::abs(afresh->residuals[row]));
+  }
+  if (afresh) best = std::move(*afresh);
+}
+
 Consensus settle_on_all_rows(const LinearModel& model, Outcome& outcome, const Rows& tied,
                              Runner& runner) {
+  const Design& design = model.design();
   Consensus best(model, outcome.hypothesis);
   Band& band = outcome.band;
   if (outcome.mixture) band.widths = outcome.mixture->noise.widths(model);
+  if (outcome.mixture && design.family != nullptr && design.family->is_binary) {
+    // The deviance of a 0 or a 1 is -2 log(its chance).
+    const double least = std::sqrt(-2 * std::log(kMostChance)) * design.response().factor;
+    band.threshold = std::max(band.threshold, least);
+  }
   best.settle(model, band);
-  const bool may_lack_levels =
-      !tied.empty() || model.factorise(best.members).kept().size() < model.design().terms();
-  for (int round = 0; may_lack_levels && round < kMostRounds &&
-                      rescue_rare_levels(model, band, tied, best, runner);
+  if (const auto* generalised = dynamic_cast<const GeneralisedModel*>(&model)) {
+    finish_generalised(*generalised, band, tied, best, runner);
+    return best;
+  }
+  const bool may_lack = may_lack_levels(model, tied, best);
+  for (int round = 0;
+       may_lack && round < kMostRounds && rescue_rare_levels(model, band, tied, best, runner);
        ++round) {
     best.settle(model, band);
   }
@@ -105,41 +152,41 @@ Regression regress(Design design, Index sample_size, Options options, bool is_te
   Matrix storage;
   Design sample = design.subset(searched, storage);
   const Rows tied = standardise(design, sample);
-  LinearModel sample_model(sample, runner);
-  sample_model.prepare_trials(sample_size);
-  const Index parameters = sample_model.shape().parameters;
+  const std::unique_ptr<LinearModel> sample_model = model_of(sample, runner, 0);
+  sample_model->prepare_trials(sample_size);
+  const Index parameters = sample_model->shape().parameters;
   Regression result;
   if (parameters == 0) return result;
-  result.sample_size = sample_model.shape().sample_size;
+  result.sample_size = sample_model->shape().sample_size;
   result.columns = design.columns;
 
   if (options.threshold) *options.threshold *= design.response().factor;
   TrialLog log;
   if (keep_trials) options.log = &log;
-  const LinearModel model(design, runner, parameters);
+  const std::unique_ptr<const LinearModel> model = model_of(design, runner, parameters);
   Outcome outcome;
   std::optional<Consensus> best;
   if (is_textbook) {
-    best = textbook_ransac(sample_model, options, runner);
+    best = textbook_ransac(*sample_model, options, runner);
     if (!best) return result;
-    outcome.band.threshold = std::max(*options.threshold, model.rounding(best->hypothesis));
+    outcome.band.threshold = std::max(*options.threshold, model->rounding(best->hypothesis));
     outcome.effort = {options.max_trials, Stop::kTrialLimit};
     result.consensus = marked_rows(best->members);
   } else {
     Matrix larger_storage;
     const bool is_sampled = noise_rows.size() < design.rows && !options.threshold;
     const Design larger = is_sampled ? design.subset(noise_rows, larger_storage) : design;
-    const LinearModel larger_model(larger, runner, parameters);
-    outcome = search(sample_model,
-                     sample.rows == design.rows ? sample_model
-                     : is_sampled               ? larger_model
-                                                : model,
+    const auto larger_model = is_sampled ? model_of(larger, runner, parameters) : nullptr;
+    outcome = search(*sample_model,
+                     sample.rows == design.rows ? *sample_model
+                     : is_sampled               ? *larger_model
+                                                : *model,
                      options, runner);
     if (outcome.hypothesis.empty()) return result;
-    best = settle_on_all_rows(model, outcome, tied, runner);
+    best = settle_on_all_rows(*model, outcome, tied, runner);
   }
-  record_trials(model, log, searched, outcome.band, result, runner);
-  report(model, std::move(*best), std::move(outcome), result);
+  record_trials(*model, log, searched, outcome.band, result, runner);
+  report(*model, std::move(*best), std::move(outcome), result);
   return result;
 }
 

@@ -1,4 +1,5 @@
-// RANSAC for a linear model: search a sample of the rows, then settle the fit on all of them.
+// RANSAC for a linear or generalised linear model: search a sample of the rows, then settle the fit
+// on all of them.
 #pragma once
 
 #include "core/ransac/design.h"
