@@ -16,6 +16,9 @@ new_fit <- function(method, input, score, cutoff, parts) {
     cutoff_rule = list(by = "default")
   )
   fit$gaps <- input$gaps
+  if (!is.null(fit$recipe)) {
+    fit$recipe$units <- column_units(input$data)
+  }
   structure(c(fit, parts), class = c(paste0("oddpoint_", method), "oddpoint"))
 }
 

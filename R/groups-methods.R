@@ -101,8 +101,9 @@ group_table <- function(fit, describe) {
 views.oddpoint_grouped <- function(fit) {
   own <- views(first_group(fit))
   views <- c(list(data = plot_groups), lapply(own[names(own) != "data"], in_one_group))
-  # The cells of all groups go in one picture.
-  c(own[names(own) == "cells"], views[names(views) != "cells"])
+  # These views show all groups in one picture.
+  shared <- intersect(names(own), c("series", "cells"))
+  c(own[shared], views[!names(views) %in% shared])
 }
 
 # The rows of each group, among the fitted rows or in `newdata`.

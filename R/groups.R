@@ -26,21 +26,50 @@ key_columns <- function(data, by, name) {
     }
   }
   list2DF(stats::setNames(
-    lapply(keys, function(key) if (is.character(key)) as_category(key) else key),
+    lapply(keys, function(key) {
+      if (is.character(key)) {
+        as_category(key)
+      } else if (inherits(key, "POSIXlt")) {
+        as.POSIXct(key)
+      } else {
+        key
+      }
+    }),
     by
   ))
 }
 
+# Keys match by value: a time in any zone, and a 64-bit number in all of its digits.
+key_values <- function(key) {
+  if (is.factor(key) || inherits(key, "integer64")) as.character(key) else as_plain_numbers(key)
+}
+
 # Numbers the rows of `keys`, in their sorted order. A gap is a value like any other.
 number_groups <- function(keys) {
-  ranks <- lapply(keys, function(key) as.double(match(key, sort(unique(key), na.last = TRUE))))
+  ranks <- lapply(keys, function(key) {
+    values <- key_values(key)
+    distinct <- !duplicated(values)
+    as.double(match(
+      values,
+      values[distinct][order(
+        if (is.factor(key)) key[distinct] else as_plain_numbers(key[distinct]),
+        values[distinct]
+      )]
+    ))
+  })
   cpp_row_groups(do.call(cbind, unname(ranks)), no_scaling(length(keys)))
 }
 
 # For each row of `keys`, its row in `known`.
 match_groups <- function(keys, known) {
   comparable <- function(key, like) {
-    if (is.numeric(key) && is.numeric(like)) as.double(key) else as.character(key)
+    if (column_kind(key) != column_kind(like)) {
+      as.character(key)
+    } else if (inherits(like, "integer64") && !inherits(key, "integer64")) {
+      as.character(bit64::as.integer64(key))
+    } else {
+      key_values(key)
+    }
   }
   codes <- function(table) {
     do.call(
@@ -116,7 +145,12 @@ fit_groups <- function(method, input, fit_one, read = read_part) {
 group_data <- function(input) {
   data <- stats::setNames(input$data, distinct_names(names(input$data)))
   if (is.null(input$formula)) {
-    data[c(input$recipe$names, names(input$recipe$levels), names(input$recipe$constants))]
+    data[c(
+      input$recipe$names,
+      names(input$recipe$levels),
+      names(input$recipe$constants),
+      input[["time"]]
+    )]
   } else {
     data[setdiff(names(data), setdiff(input$by, all.vars(input$formula)))]
   }

@@ -38,9 +38,9 @@ has_few_levels <- function(column) {
 # What text with many values holds.
 kind_of_text <- function(column) {
   cells <- setdiff(clean_text(as.character(utils::head(column))), c("", NA))
-  is_dated <- length(cells) > 0 && all(grepl(written_date, cells))
+  are_dates <- length(cells) > 0 && all(grepl(written_date, cells))
   numbers <- numbers_in_text(column, FALSE)
-  if (is_dated) {
+  if (are_dates) {
     "dates as text; as.Date() would make them count"
   } else if (!is.null(numbers)) {
     paste0("numbers as text: row ", numbers$row, " is ", quoted(numbers$cell), ". ", numbers$cure)

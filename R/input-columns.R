@@ -7,7 +7,7 @@ column_kind <- function(column) {
     "date"
   } else if (inherits(column, "POSIXt")) {
     "date-time"
-  } else if (inherits(column, "difftime")) {
+  } else if (inherits(column, c("difftime", "Period", "Duration", "Interval"))) {
     "duration"
   } else if (is.character(column)) {
     "text"
@@ -33,16 +33,17 @@ as_plain_numbers <- function(column) {
     }
     return(column)
   }
-  # Without bit64's methods these would read as tiny doubles.
-  if (inherits(column, "integer64") && !requireNamespace("bit64", quietly = TRUE)) {
-    abort("Reading an integer64 column needs the bit64 package.")
+  # Without its package's methods, such a column would be misread.
+  package <- if (inherits(column, "integer64")) "bit64" else attr(class(column), "package")
+  if (!is.null(package) && package != ".GlobalEnv" && !requireNamespace(package, quietly = TRUE)) {
+    abort("Reading a column of class ", class(column)[1], " needs the ", package, " package.")
   }
   values <- if (inherits(column, "difftime")) {
     as.double(column, units = "secs")
-  } else if (inherits(column, c("integer64", "POSIXlt"))) {
-    as.double(column)
-  } else {
+  } else if (inherits(column, "vctrs_vctr")) {
     as.double(unclass(column))
+  } else {
+    as.double(column)
   }
   # A labelled column can declare codes such as 99 to be missing.
   values[is.na(column)] <- NA

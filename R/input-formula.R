@@ -5,6 +5,9 @@ model_frame <- function(formula, data, name = "data") {
   if (!is.null(data) && !is.environment(data)) {
     data <- plain_columns(data)
   }
+  if (!inherits(formula, "terms") && !is.environment(data)) {
+    formula <- without_other_variables(formula, names(data))
+  }
   if ("." %in% names(data) && "." %in% all.vars(formula)) {
     abort("Column `.` cannot be told from the dot in the formula.", hint = "Rename it.")
   }
@@ -76,6 +79,8 @@ plain_columns <- function(data) {
         column_kind(column) == "number"
     ) {
       data[[j]] <- as_plain_numbers(column)
+    } else if (isS4(column) && column_kind(column) == "duration") {
+      data[[j]] <- .difftime(as_plain_numbers(column), "secs")
     }
   }
   names <- distinct_names(names(data))

@@ -26,6 +26,35 @@ check_same_kind <- function(column, name, kind) {
   )
 }
 
+has_units <- function(column) inherits(column, c("units", "difftime"))
+
+column_units <- function(data) {
+  found <- if (is.data.frame(data)) lapply(Filter(has_units, unclass(data)), attr, "units")
+  if (length(found) > 0) found
+}
+
+# `newdata`, with its columns in the units that they had in the fit.
+in_fitted_units <- function(recipe, newdata) {
+  used <- c(recipe$names, recipe$variables, names(recipe$constants))
+  for (name in if (is.list(newdata)) intersect(names(newdata), used)) {
+    column <- newdata[[name]]
+    fitted <- recipe[["units"]][[name]]
+    if (has_units(column) && !is.null(fitted)) {
+      context <- paste0("Column ", ticked(name), " of `newdata` cannot be put in the fit's units")
+      newdata[[name]] <- with_context(`units<-`(column, fitted), context)
+    } else if (
+      inherits(column, "units") != inherits(fitted, "symbolic_units") && !all(is.na(column))
+    ) {
+      abort(
+        "Column ",
+        ticked(name),
+        " must have units both in the fit and in `newdata`, or in neither."
+      )
+    }
+  }
+  newdata
+}
+
 # A model frame of `newdata`. A bare vector will do for a single variable.
 new_frame <- function(terms, variables, newdata) {
   if (is.atomic(newdata) && is.null(dim(newdata)) && length(variables) == 1) {
@@ -43,6 +72,7 @@ read_new_table <- function(recipe, newdata) {
   if (inherits(newdata, "oddpoint_table")) {
     return(newdata)
   }
+  newdata <- in_fitted_units(recipe, newdata)
   data <- if (is.null(recipe$terms)) newdata else new_frame(recipe$terms, recipe$variables, newdata)
   categories <- list()
   if (length(recipe$levels) > 0) {

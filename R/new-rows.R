@@ -93,3 +93,35 @@ refuse_largest_value <- function(fit, values) {
     hint = "Set it to NA if it stands for a missing value."
   )
 }
+
+# So many new rows are a batch, and are enough to see what flags them.
+batch_rows <- 10
+
+# As result_columns(). If one column alone flags most of a batch, the fit is probably out of date.
+judge_batch <- function(fit, newdata, ..., verdict = TRUE) {
+  columns <- result_columns(fit, newdata, ..., verdict = verdict)
+  flagged <- which(columns$outlier)
+  count <- length(columns$outlier)
+  is_detector <- inherits(fit, c("oddpoint_screen", "oddpoint_abod", "oddpoint_parzen"))
+  if (
+    is.null(newdata) ||
+      !verdict ||
+      !is_detector ||
+      count < batch_rows ||
+      2 * length(flagged) <= count
+  ) {
+    return(columns)
+  }
+  rows <- thin_out(flagged, 2 * batch_rows)
+  found <- suppressMessages(reasons(fit, rows, 1 / 3, newdata))
+  shares <- table(found$column[found$column != whole_row]) / length(rows) * length(flagged) / count
+  if (any(shares > 0.5)) {
+    warn(
+      "Most of the new rows are flagged because of ",
+      enumerate(ticked(names(shares)[shares > 0.5])),
+      ".",
+      hint = "If such values are now ordinary, leave that column out, or fit again on newer rows."
+    )
+  }
+  columns
+}

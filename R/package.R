@@ -27,7 +27,7 @@
 #'
 #' [abod()] and [parzen()] use the numeric columns: double, integer, integer64,
 #' logical and labelled. They use dates and categories that a formula names. Dates
-#' count in days, and date-times and durations in seconds.
+#' count in days, and date-times, durations and periods in seconds.
 #'
 #' A message names the columns that were left out, and those that are
 #' constant. It also points out a column that only counts the rows or
@@ -49,7 +49,8 @@
 #' @section New data:
 #' Columns are matched by name, so their order and any extra ones do not matter.
 #' A missing column is an error that names it. A new level is an error in a
-#' regression, and is flagged by the other methods.
+#' regression, and is flagged by the other methods. A column with `units` is converted to
+#' the fitted ones. If one column alone flags most of a batch, a warning names it.
 #'
 #' @section Conditions:
 #' Errors have the class `oddpoint_error`, warnings `oddpoint_warning`, and
@@ -69,7 +70,8 @@ NULL
 #'
 #' A group with fewer than 5 rows, or one that the method cannot fit, is named in
 #' a message, and its rows are `NA`. So are new rows of a group that the fit has
-#' not seen. Rows with a missing group form a group of their own.
+#' not seen. Groups match by value, whatever their type or time zone. Rows with a missing
+#' group form a group of their own.
 #'
 #' Each score is on its own group's scale, so compare rows of different groups by
 #' their `p_value`. [set_cutoff()] sets one p-value for all groups, except with
@@ -77,9 +79,6 @@ NULL
 #'
 #' `plot()` draws a panel for each group, or for the nine with the worst rows. A
 #' method's own views show the group of the worst row.
-#'
-#' [ransac()] ignores groups and says so. A formula such as `y ~ x * group` gives
-#' each its own line.
 #' @examples
 #' fit <- screen_outliers(airquality, by = "Month")
 #' fit

@@ -126,7 +126,7 @@ draw_regression <- function(fit, look, ...) {
     return(draw_curve(fit, look, ...))
   }
   if (identical(term_labels(fit), names(fit$recipe$levels)) && length(fit$recipe$levels) == 1) {
-    return(draw_levels(fit, look, ...))
+    return(draw_level_fits(fit, look, ...))
   }
   predictor <- lone_predictor(fit)
   frame <- draw_model_frame(fit, look, fit$coefficients, own_columns(fit)$fitted, ...)
@@ -136,7 +136,7 @@ draw_regression <- function(fit, look, ...) {
 }
 
 # A regression on one factor: each level's rows, fitted value and band.
-draw_levels <- function(fit, look, ...) {
+draw_level_fits <- function(fit, look, ...) {
   name <- names(fit$recipe$levels)
   category <- factor(
     fit$data[[name]] %||% model_frame(fit$terms, fit$data)[[name]],

@@ -22,6 +22,7 @@
 #'   * `"bandwidth"`: a narrow, the fitted and a wide Parzen bandwidth, in one or
 #'     two columns.
 #' * [screen_outliers()]:
+#'   * `"series"`, with `time` or a `ts` only: each series with its band and its flags.
 #'   * `"cells"`: the worst rows by the columns, with each odd cell marked as too
 #'     high or too low.
 #'   * `"agreement"`: each member's verdict on the worst rows.
@@ -40,7 +41,7 @@
 #' @param label A whole number: how many of the worst rows to name. If none is
 #'   flagged, the row with the highest score is named.
 #' @param columns A character or numeric vector: the two columns to show in the
-#'   `"data"` and `"angles"` views. `NULL` picks them.
+#'   `"data"` and `"angles"` views, or any number for `"series"`. `NULL` picks them.
 #' @param rows A vector of row numbers for the `"angles"` view. `NULL` takes the
 #'   most outlying row and a central one.
 #' @param trials A vector of trial numbers for the `"trials"` view. `NULL` takes

@@ -69,6 +69,7 @@ curve_problem <- function(formula, start, data, subset, weights, na_action) {
   reading[[3]] <- sum_of(c(1, lapply(names[is_per_row], as.name)))
   problem <- formula_problem(reading, data, subset, weights, na_action)
   constants <- stats::setNames(values, names)[!is_per_row]
+  formula <- without_other_variables(formula, c(names, parameters))
   problem$curve <- list(formula = formula, start = as.list(start), constants = constants)
   for (name in names(problem$recipe$levels)) {
     problem$frame[[name]] <- with_levels(problem$frame[[name]], problem$recipe$levels[[name]])
@@ -87,7 +88,7 @@ curve_function <- function(curve, variables) {
   has_gradient <- !is.null(self_starter(curve$formula))
   function(parameters, gradient = FALSE) {
     for (name in names) {
-      scope[[name]] <- parameters[places[[name]]]
+      assign(name, parameters[places[[name]]], scope)
     }
     values <- if (has_gradient || !gradient) eval(model, scope)
     slopes <- if (gradient) attr(values, "gradient")

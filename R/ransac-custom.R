@@ -95,6 +95,8 @@ ransac_custom <- function(
   settings$may_stop_short <- missing(max_trials) || is.null(max_trials)
   settings$seed <- draw_seed()
 
+  fit <- without_other_variables(fit)
+  residuals <- without_other_variables(residuals)
   trials <- custom_trials(data, fit, residuals)
   pilot <- pilot_fit(trials, rows, sample_size)
   rounding <- custom_rounding(pilot[seq_len(rows)], table)

@@ -11,6 +11,8 @@ check_family <- function(family, env) {
   if (!is.null(family) && !inherits(family, "family")) {
     abort("`family` must be a family such as poisson(), not ", describe(family), ".")
   }
+  # An argument of the family that was never used would keep its caller's variables alive.
+  local_value("link", environment(family$aic %||% c) %||% baseenv())
   if (!is.null(family) && (variance_name(family) != "constant" || family$link != "identity")) family
 }
 

@@ -148,6 +148,16 @@ update.oddpoint_ransac <- function(object, formula., ...) {
     object$call$data <- xy_table(object)
     object$terms <- xy_terms(object, parent.frame())
   }
+  # The new formula may name variables that the fit did not keep.
+  if (
+    !is.null(object$terms) &&
+      !identical(environment(object$terms), topenv(environment(object$terms)))
+  ) {
+    environment(object$terms) <- list2env(
+      as.list(environment(object$terms)),
+      parent = parent.frame()
+    )
+  }
   call <- match.call()
   call[1:2] <- list(stats::update.default, object)
   eval(call, parent.frame())

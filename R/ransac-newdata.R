@@ -4,6 +4,7 @@
 # of all rows of `newdata`.
 new_design <- function(fit, newdata, with_response = FALSE) {
   recipe <- fit$recipe
+  newdata <- in_fitted_units(recipe, newdata)
   if (is.null(fit$terms)) {
     return(new_xy_design(fit, newdata, with_response))
   }

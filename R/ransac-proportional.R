@@ -38,8 +38,8 @@ try_proportional_noise <- function(plain, search, y) {
   if (fit_merit(found, as_outlier) > fit_merit(plain, as_outlier)) found
 }
 
-# Outliers get a density that is even on the log scale, so their size favours neither result. But the
-# `sure` ones, which lie where proportional noise is narrow, may show that they fall anywhere.
+# Outliers get a density that is even on the log scale, so their size favours neither result. But
+# the `sure` ones, which lie where proportional noise is narrow, may show that they fall anywhere.
 outlier_density <- function(y, ends, sure) {
   on_logs <- 1 / pmax(abs(y), ends[1]) / (2 * log(ends[2] / ends[1]))
   anywhere <- 1 / diff(range(y))

@@ -286,6 +286,13 @@ fit_regression <- function(model, data, y, subset, weights, settings, threads) {
     fit_consensus(problem, settings, threads, may_be_proportional = is_unscaled)
   }
   parts <- c(regression_parts(problem), list(call = model$call))
+  if (inherits(parts$call$formula, "formula")) {
+    parts$call$formula <- without_other_variables(formula, names(data))
+  }
+  if (is.name(parts$call$data) && !is.null(parts$terms)) {
+    # termplot() and others look for the data in the formula's environment.
+    parts$terms <- with_variable(parts$terms, as.character(parts$call$data), data)
+  }
   parts$frame <- problem$frame
   parts[setdiff(names(found), "score")] <- found[names(found) != "score"]
   new_fit("ransac", problem, found$score, found$threshold, parts)

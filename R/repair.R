@@ -49,7 +49,7 @@ repair_outliers <- function(fit, newdata = NULL, with = c("na", "expected")) {
   for (own in split(cells, cells$source)) {
     j <- own$source[1]
     if (is.data.frame(data)) {
-      data[[j]] <- with_cells(data[[j]], own)
+      data[[j]] <- with_cells(data[[j]], own, fit$recipe[["units"]][[names[j]]])
     } else {
       is_whole <- identical(attr(data, "shell")$type, "integer")
       data[own$row, j] <- if (is_whole) round(own$expected) else own$expected
@@ -77,9 +77,10 @@ source_column <- function(reason, names) {
   match(reason, names)
 }
 
-# The column with the `expected` value of these `cells`, in its own type.
-with_cells <- function(column, cells) {
-  is.na(column) <- cells$row
+# The column with the `expected` value of these `cells`, in its own type. Those values are in the
+# fit's `units`.
+with_cells <- function(column, cells, units) {
+  column[cells$row] <- column[NA_integer_]
   cells <- cells[!is.na(cells$expected), ]
   numbers <- cells$expected
   is_level <- !is.na(cells$expected_text) & (is.logical(column) || is_category(column_kind(column)))
@@ -94,6 +95,8 @@ with_cells <- function(column, cells) {
       number_text(numbers, 4)
     )
     if (is.factor(column)) replace(text, !text %in% labels, NA) else text
+  } else if (inherits(column, "units")) {
+    structure(numbers, units = units, class = "units")
   } else {
     like_column(numbers, column)
   }
@@ -110,7 +113,13 @@ like_column <- function(numbers, column) {
     column_kind(column),
     date = .Date(numbers),
     "date-time" = .POSIXct(numbers, attr(column, "tzone")[1]),
-    duration = .difftime(numbers, "secs"),
+    duration = if (inherits(column, "Period")) {
+      lubridate::seconds_to_period(numbers)
+    } else if (isS4(column)) {
+      lubridate::dseconds(numbers)
+    } else {
+      .difftime(numbers, "secs")
+    },
     if (is.integer(column)) as.integer(numbers) else numbers
   )
 }

@@ -128,7 +128,7 @@ ranked_rows <- function(fit, newdata) {
   if (is.null(newdata)) {
     return(list(score = fit$score, worst = worst_first(fit)))
   }
-  judged <- result_columns(fit, newdata)
+  judged <- judge_batch(fit, newdata)
   ranked <- order(judged$p_value, -judged$score)
   list(score = judged$score, worst = ranked[judged$outlier[ranked] %in% TRUE])
 }
@@ -173,7 +173,7 @@ predict.oddpoint <- function(
   object <- open_fit(object)
   types <- c(own_types(object), "score", "outlier", "p_value")
   type <- check_choice(type %||% types, "type", types)
-  columns <- result_columns(
+  columns <- judge_batch(
     object,
     newdata,
     threads = threads,

@@ -10,6 +10,11 @@ new_basis <- function(table, threads) {
     return(list(scaling = no_scaling(0)))
   }
   summary <- column_summary(x, threads, anyNA(x))
+  if (!is.null(table$series)) {
+    # Taking a trend out does not make the data any finer than it was recorded.
+    summary$step <- pmax(summary$step, table$series$steps)
+    summary$spread <- pmax(summary$spread, summary$step)
+  }
   scaling <- robust_scaling(summary)
   empty <- empty_rows(x)
   among <- if (length(empty) > 0) seq_len(nrow(x))[-empty]

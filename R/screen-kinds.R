@@ -52,7 +52,7 @@ numeric_levels <- function(table, basis, column) {
 # A list of the variables with a kind that some member finds odd. Each has its `column` and
 # `values`, the `log_shares` of its kinds, and a matrix of `factors` by kind and member.
 fit_kinds <- function(table, basis, log_p) {
-  log_p <- log_p[setdiff(names(log_p), c("values", "combinations", "ransac"))]
+  log_p <- log_p[setdiff(names(log_p), c("values", "time", "combinations", "ransac"))]
   odd_rows <- lapply(log_p, function(own) which(own < log(trimmed_share)))
   in_column <- function(column) {
     kind <- list(column = column)

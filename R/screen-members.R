@@ -21,7 +21,8 @@ screen_members <- function() {
     relations = relations_member,
     combinations = combinations_member,
     categories = categories_member,
-    ransac = ransac_member
+    ransac = ransac_member,
+    time = time_member
   )
 }
 

@@ -11,11 +11,9 @@ own_columns.oddpoint_screen <- function(fit) member_columns(fit)
 
 #' @export
 judge.oddpoint_screen <- function(fit, newdata, threads = NULL, distribute = FALSE, ...) {
-  table <- read_new_table(fit$recipe, newdata)
-  complete_rows(list(table$values))
+  table <- screen_rows(fit, newdata)
   judged <- judge_table(fit, table, threads = threads, distribute = distribute)
-  score <- replace(judged$score, has_departed(table), .Machine$double.xmax)
-  c(list(score = score), member_columns(judged))
+  c(list(score = with_departed(judged$score, table)), member_columns(judged))
 }
 
 # A member that is a fit shows its own score, and any other its evidence.
@@ -49,6 +47,7 @@ overview.oddpoint_screen <- function(fit) {
     title = "Outlier screen",
     facts = c(
       column_facts(fit, matrix(0, 0, length(numbers), dimnames = list(NULL, numbers))),
+      Time = time_text(fit),
       Model = if (!is.null(fit$fits$ransac)) model_text(fit$fits$ransac),
       Flags = toString(paste(methods$method, big_number(methods$outliers))),
       Estimate = if (fit$rows > screen_sample_size(length(numbers)) && length(numbers) > 0) {
@@ -66,5 +65,11 @@ overview.oddpoint_screen <- function(fit) {
 
 #' @export
 views.oddpoint_screen <- function(fit) {
-  list(cells = plot_cells, agreement = plot_agreement, data = plot_data)
+  is_series <- "time" %in% names(fit$members)
+  c(
+    series = if (is_series) plot_series,
+    cells = plot_cells,
+    agreement = plot_agreement,
+    data = plot_data
+  )
 }

@@ -8,7 +8,7 @@ tried_cells <- 5
 
 #' @export
 reasons.oddpoint_screen <- function(fit, rows, least, newdata) {
-  whole <- if (is.null(newdata)) screen_table(fit) else read_new_table(fit$recipe, newdata)
+  whole <- screen_rows(fit, newdata)
   table <- table_rows(whole, rows)
   value <- `colnames<-`(as_cells(table), fit$variables)
   # A stray word or a new level is a reason in itself.
@@ -23,6 +23,11 @@ reasons.oddpoint_screen <- function(fit, rows, least, newdata) {
     levels = lapply(table$categories, levels),
     strays = table$strays
   )
+  if (!is.null(whole$series)) {
+    numbers <- seq_len(ncol(table$values))
+    cells$value[, numbers] <- whole$series$values[rows, ]
+    cells$expected[, numbers] <- whole$series$expected[rows, ]
+  }
   cells <- with_whole_rows(with_departures(cells, whole, rows))
   reason_table(fit, cells, rows, min(least, tie_width))
 }
@@ -51,8 +56,9 @@ wrong_cells <- function(screen, cells) {
   if (length(numbers) > 0) {
     log_p <- log(2) +
       stats::pnorm(-abs(normal_scores(cells[, numbers, drop = FALSE], screen$basis)), log.p = TRUE)
-    weight <- member_weights(names(member_models(screen)))[["values"]]
-    log_p <- (log_p + log(length(numbers))) / screen$inflation[["values"]]
+    member <- intersect(c("values", "time"), names(screen$members))
+    weight <- member_weights(names(member_models(screen)))[[member]]
+    log_p <- (log_p + log(length(numbers))) / screen$inflation[[member]]
     scores[, numbers] <- (log_p - log(weight)) / log(default_alpha)
   }
   replace(scores, is.na(scores) | scores <= max(screen$cutoff, 1), 0)

@@ -5,7 +5,7 @@
 
 values_member <- list(
   question = "column",
-  fit = function(table, basis) if (ncol(table$values) > 0) list(),
+  fit = function(table, basis) if (ncol(table$values) > 0 && is.null(table$series)) list(),
   judge = function(model, table, basis, threads = NULL, ...) {
     log_p <- run_core(
       cpp_worst_cells,
@@ -85,4 +85,34 @@ upper_log_p <- function(values, margin) {
   below <- which(values < margin[1])
   beyond[below] <- log1p(-exp(beyond[below]))
   beyond
+}
+
+# The values of column `j` whose normal scores are `-score` and `score`.
+margin_limits <- function(basis, j, score) {
+  scaling <- lapply(basis$scaling, `[`, j)
+  # These distances rise in steps of 2%, to a million spreads.
+  distances <- exp(seq(-8, 14, by = 0.02))
+  vapply(
+    c(-1, 1),
+    function(side) {
+      values <- undo_scaling(cbind(basis$margins[1, j] + side * distances), scaling)
+      scores <- normal_scores(
+        values,
+        list(scaling = scaling, margins = basis$margins[, j, drop = FALSE])
+      )
+      values[max(sum(abs(scores) <= score), 1)]
+    },
+    1
+  )
+}
+
+# The limits beyond which one of these values is far out.
+ordinary_range <- function(values) {
+  x <- cbind(values[!is.na(values)])
+  summary <- column_summary(x, 1)
+  basis <- list(
+    scaling = robust_scaling(summary),
+    margins = column_margins(x, summary, trusted_share, 1)
+  )
+  margin_limits(basis, 1, -stats::qnorm(default_alpha / 2 / nrow(x)))
 }

@@ -33,6 +33,23 @@
 #' flagged if its p-value is below 0.001. The score is `log(p) / log(0.001)`, so
 #' the cutoff is 1.
 #'
+#' @section Series:
+#' With `time`, or with a `ts`, each number is compared with its neighbours in time,
+#' and the member `time` takes the place of `values`. With `by`, each group is a series
+#' of its own. Rows may be in any order, unevenly spaced, repeated or incomplete.
+#'
+#' * A spike, or a burst of up to five values, is flagged. A trend, a season, a growing
+#'   spread and a lasting step are not. A step in the last five values cannot yet be told
+#'   from a burst.
+#' * A `ts` states its season. For dates and times, the day, the week and the year are
+#'   tried. Otherwise a season is sought in the values. It must come round three times.
+#' * The other members, and a two-sided formula, see the numbers with their trend and
+#'   season taken out. Reasons and repairs give the value that was expected at that time.
+#' * New rows continue the series: they are judged from its end and from each other.
+#'
+#' With or without `time`, a date that has merely moved on is no outlier. One that
+#' follows a pause of over five years, and of more than the data's own span, is.
+#'
 #' @section Kinds of row:
 #' Some rows differ from the others for a known reason: they belong to a small
 #' level, or are the few who paid in a column of mostly zeros. If a member finds
@@ -64,6 +81,8 @@
 #'   [oddpoint_input].
 #' @inheritParams abod
 #' @param ... Must be empty.
+#' @param time A string: the name of the column that puts the rows in time. It holds
+#'   dates, date-times, numbers, an ordered factor or year-month-day text. A `ts` needs none.
 #' @return A list of class `c("oddpoint_screen", "oddpoint")`; see
 #'   [oddpoint_results]. Its table has a column for each member, and `votes`, the
 #'   number that flag the row on their own. The fits of `parzen` and `ransac` are in
@@ -71,7 +90,7 @@
 #'   screen's scale.
 #' @references Wilson, D. J. (2019). The harmonic mean p-value for combining
 #'   dependent tests. *PNAS*, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
-#' @seealso `vignette("oddpoint")`, [oddpoint_groups]
+#' @seealso `vignette("oddpoint")`, [oddpoint_groups], [step_outliers()]
 #' @examples
 #' flowers <- iris
 #' flowers$Species[3] <- "virginica"
@@ -85,20 +104,46 @@
 #' repair_outliers(screen)[c(3, 60), ]
 #'
 #' airquality |> screen_outliers(Ozone ~ Wind + Temp)
+#'
+#' plot(screen_outliers(replace(nottem, 86, 60)))
 #' @export
-screen_outliers <- function(x, data = NULL, threads = NULL, ..., by = NULL, distribute = FALSE) {
+screen_outliers <- function(
+  x,
+  data = NULL,
+  threads = NULL,
+  ...,
+  by = NULL,
+  distribute = FALSE,
+  time = NULL
+) {
   check_no_dots(...)
   check_flag(distribute, "distribute")
-  input <- if (inherits(x, "formula") || inherits(data, "formula")) {
-    read_formula(x, data, by, all_kinds)
-  } else if (is.null(data)) {
-    read_input(x, by = by, takes = all_kinds)
-  } else {
-    abort("`data` needs a formula as `x`.")
+  time <- with_context(time, "`time` must be the name of a column, in quotes")
+  if (!is.null(time) && !rlang::is_string(time)) {
+    abort("`time` must be the name of one column, not ", describe(time), ".")
   }
+  # The time is set aside, as the groups are.
+  read <- function(x, data, by) {
+    input <- if (inherits(x, "formula") || inherits(data, "formula")) {
+      read_formula(x, data, c(by, time), all_kinds)
+    } else if (is.null(data)) {
+      read_input(x, by = c(by, time), takes = all_kinds)
+    } else {
+      abort("`data` needs a formula as `x`.")
+    }
+    input$by <- setdiff(input[["by"]], time)
+    input$time <- time
+    input
+  }
+  input <- read(x, data, group_names(NULL, by))
   threads <- resolve_threads(threads)
   fit_one <- function(input, rows = NULL) fit_screen(input, threads, distribute)
-  if (length(input$by) > 0) fit_groups("screen", input, fit_one) else fit_one(input)
+  if (length(input$by) == 0) {
+    return(fit_one(input))
+  }
+  fit_groups("screen", input, fit_one, function(input, data) {
+    if (is.null(input$formula)) read(data, NULL, NULL) else read(input$formula, data, NULL)
+  })
 }
 
 fit_screen <- function(input, threads, distribute = FALSE) {
@@ -106,7 +151,12 @@ fit_screen <- function(input, threads, distribute = FALSE) {
   # Only its refusal of infinite values is wanted here.
   complete_rows(list(x))
   check_enough_rows(nrow(x) - if (length(input$categories) == 0) length(empty_rows(x)) else 0, 2, x)
-  table <- new_table(x, input$categories, input$strays, input$recipe$columns)
+  table <- as_read <- new_table(x, input$categories, input$strays, input$recipe$columns)
+  clock <- NULL
+  if (!is.null(input[["time"]] %||% attr(input$data, "times"))) {
+    clock <- fit_clock(table, input$data, input[["time"]])
+    table <- in_time(clock, table, time_column(input$data, clock$name))
+  }
   basis <- new_basis(table, threads)
   fitted <- fit_members(c(table, list(terms = input$regression)), basis)
   is_fit <- vapply(fitted$members, inherits, NA, "oddpoint")
@@ -123,13 +173,45 @@ fit_screen <- function(input, threads, distribute = FALSE) {
     ranges = vapply(seq_len(ncol(x)), function(j) finite_range(x[, j]), double(2)),
     left_out = fitted$left_out,
     # Any other table can be read from the data again.
-    table = if (!is.null(input$formula)) table
+    table = if (!is.null(input$formula)) as_read,
+    clock = clock,
+    horizons = if (is.null(clock)) date_horizons(table, input$recipe)
   )
   input$rows <- nrow(x)
-  new_fit("screen", input, judged$score, 1, c(model, parts))
+  new_fit("screen", input, with_departed(judged$score, table), 1, c(model, parts))
 }
 
 screen_table <- function(screen) screen[["table"]] %||% read_new_table(screen$recipe, screen$data)
+
+# The table that the members judge, of `newdata` or of the fitted rows.
+screen_rows <- function(screen, newdata = NULL) {
+  clock <- screen[["clock"]]
+  if (is.null(newdata)) {
+    table <- screen_table(screen)
+    return(
+      if (is.null(clock)) table else in_time(clock, table, time_column(screen$data, clock$name))
+    )
+  }
+  table <- read_new_table(screen$recipe, newdata)
+  complete_rows(list(table$values))
+  if (is.null(clock)) {
+    return(without_later_dates(screen, table))
+  }
+  past <- list(values = screen_table(screen)$values, times = time_column(screen$data, clock$name))
+  times <- time_column(as_table(newdata, "newdata"), clock$name, screen$data)
+  if (is_dated(times) != clock$is_dated) {
+    check_same_kind(times, clock$name, column_kind(past$times))
+  }
+  in_time(clock, table, times, past)
+}
+
+with_departed <- function(score, table) {
+  if (length(table$departures) > 0) {
+    replace(score, has_departed(table), .Machine$double.xmax)
+  } else {
+    score
+  }
+}
 
 # Where each member's column flags a row.
 member_cutoffs <- function(fits, weights, inflation) {

@@ -100,7 +100,7 @@ augment.oddpoint <- function(x, data = NULL, newdata = NULL, ...) {
   columns <- if (lacks_response(x, newdata)) {
     list(fitted = stats::predict(x, newdata))
   } else {
-    result_columns(x, newdata)
+    judge_batch(x, newdata)
   }
   if (nrow(table) != length(columns[[1]])) {
     abort(

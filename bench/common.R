@@ -61,3 +61,14 @@ print_table <- function(table) {
 figure <- function(x) {
   ifelse(is.na(x), NA, vapply(signif(x, 3), format, "", big.mark = ",", scientific = FALSE))
 }
+
+# The folder with the real data and the checks on it.
+checks_folder <- function() file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
+
+# Runs a check quietly, and returns its variables. `...` takes the place of what it would call.
+run_check <- function(script, ...) {
+  place <- list2env(list(here = checks_folder(), ...), parent = globalenv())
+  place$source <- function(file) sys.source(file, place)
+  utils::capture.output(sys.source(file.path(checks_folder(), script), place))
+  place
+}

@@ -33,6 +33,12 @@ on_frame <- function(call) {
     function() call(frame)
   }
 }
+on_series <- function(call) {
+  function(x) {
+    series <- stats::ts(drop(x), frequency = 24)
+    function() call(series)
+  }
+}
 on_xy <- function(call) {
   function(x) {
     y <- x[, ncol(x)]
@@ -171,6 +177,20 @@ jobs <- list(
   screen_wide = screen("10,000 x 50", untidy(1e4, 50)),
   screen_tall = screen("100,000 x 10", untidy(1e5, 10)),
   screen_huge = screen("1,000,000 x 10", untidy(1e6, 10), 2),
+  screen_series = list(
+    title = "Screen, a series of 100,000 with a season",
+    data = function() matrix(seq_len(1e5) / 1e4 + 5 * sinpi(seq_len(1e5) / 12) + stats::rnorm(1e5)),
+    ours = on_series(oddpoint::screen_outliers),
+    answer = function(fit, x) fit$score,
+    peers = list(
+      tsoutliers = peer(
+        2,
+        on_series(function(y) length(forecast::tsoutliers(y))),
+        "forecast",
+        FALSE
+      )
+    )
+  ),
   abod_exact = list(
     title = "Exact ABOD, 2,000 x 10",
     data = normal(2000, 10),

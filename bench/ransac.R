@@ -15,16 +15,10 @@ for_seeds <- function(count, run) {
 }
 flags <- function(fit) predict(fit, type = "outlier")
 
-checks <- file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
-on_real_data <- function(fit) {
-  place <- list2env(list(here = checks, ransac = fit), parent = globalenv())
-  place$source <- function(file) sys.source(file, place)
-  utils::capture.output(sys.source(file.path(checks, "regressions.R"), place))
-  place$figures
-}
-if (dir.exists(checks)) {
-  default <- on_real_data(ransac)
-  seeded <- on_real_data(function(...) ransac(..., max_trials = 30000))
+if (dir.exists(checks_folder())) {
+  default <- run_check("regressions.R")$figures
+  seeded <- run_check("regressions.R", ransac = function(...) ransac(..., max_trials = 30000))
+  seeded <- seeded$figures
   row <- function(name, found, who = "ours") {
     recovered <- sprintf("%.2f", found[paste0(who, "_", c(10, 30, 60))])
     counts <- if (who == "ours") found[c("collapse", "waver")] else c(NA, NA)

@@ -5,7 +5,7 @@
 # The samples are drawn by <folder>/checks, and it is skipped without them.
 source("bench/common.R")
 
-here <- file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
+here <- checks_folder()
 if (!dir.exists(here)) {
   quit()
 }

@@ -5,7 +5,7 @@
 # The list of tables and the planting are in <folder>/checks, and it is skipped without them.
 source("bench/common.R")
 
-here <- file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
+here <- checks_folder()
 if (!dir.exists(here)) {
   quit()
 }

@@ -12,7 +12,8 @@ coefficients by group, and a column of \code{group_by()} that the formula names 
 \details{
 A group with fewer than 5 rows, or one that the method cannot fit, is named in
 a message, and its rows are \code{NA}. So are new rows of a group that the fit has
-not seen. Rows with a missing group form a group of their own.
+not seen. Groups match by value, whatever their type or time zone. Rows with a missing
+group form a group of their own.
 
 Each score is on its own group's scale, so compare rows of different groups by
 their \code{p_value}. \code{\link[=set_cutoff]{set_cutoff()}} sets one p-value for all groups, except with
@@ -20,9 +21,6 @@ their \code{p_value}. \code{\link[=set_cutoff]{set_cutoff()}} sets one p-value f
 
 \code{plot()} draws a panel for each group, or for the nine with the worst rows. A
 method's own views show the group of the worst row.
-
-\code{\link[=ransac]{ransac()}} ignores groups and says so. A formula such as \code{y ~ x * group} gives
-each its own line.
 }
 \examples{
 fit <- screen_outliers(airquality, by = "Month")

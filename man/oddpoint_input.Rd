@@ -17,7 +17,7 @@ name such as \code{id} or \code{patient_id}. Printouts name rows by such a colum
 
 \code{\link[=abod]{abod()}} and \code{\link[=parzen]{parzen()}} use the numeric columns: double, integer, integer64,
 logical and labelled. They use dates and categories that a formula names. Dates
-count in days, and date-times and durations in seconds.
+count in days, and date-times, durations and periods in seconds.
 
 A message names the columns that were left out, and those that are
 constant. It also points out a column that only counts the rows or
@@ -43,7 +43,8 @@ over to the results.
 
 Columns are matched by name, so their order and any extra ones do not matter.
 A missing column is an error that names it. A new level is an error in a
-regression, and is flagged by the other methods.
+regression, and is flagged by the other methods. A column with \code{units} is converted to
+the fitted ones. If one column alone flags most of a batch, a warning names it.
 }
 
 \section{Conditions}{

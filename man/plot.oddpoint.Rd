@@ -27,7 +27,7 @@ flagged rows, or one per input row.}
 flagged, the row with the highest score is named.}
 
 \item{columns}{A character or numeric vector: the two columns to show in the
-\code{"data"} and \code{"angles"} views. \code{NULL} picks them.}
+\code{"data"} and \code{"angles"} views, or any number for \code{"series"}. \code{NULL} picks them.}
 
 \item{rows}{A vector of row numbers for the \code{"angles"} view. \code{NULL} takes the
 most outlying row and a central one.}
@@ -69,6 +69,7 @@ two columns.
 }
 \item \code{\link[=screen_outliers]{screen_outliers()}}:
 \itemize{
+\item \code{"series"}, with \code{time} or a \code{ts} only: each series with its band and its flags.
 \item \code{"cells"}: the worst rows by the columns, with each odd cell marked as too
 high or too low.
 \item \code{"agreement"}: each member's verdict on the worst rows.

@@ -10,7 +10,8 @@ screen_outliers(
   threads = NULL,
   ...,
   by = NULL,
-  distribute = FALSE
+  distribute = FALSE,
+  time = NULL
 )
 }
 \arguments{
@@ -29,6 +30,9 @@ is then judged within its group; see \link{oddpoint_groups}.}
 
 \item{distribute}{A logical. \code{TRUE} splits the rows over the workers of the
 current \code{\link[future:plan]{future::plan()}}; see \code{vignette("large-data")}.}
+
+\item{time}{A string: the name of the column that puts the rows in time. It holds
+dates, date-times, numbers, an ordered factor or year-month-day text. A \code{ts} needs none.}
 }
 \value{
 A list of class \code{c("oddpoint_screen", "oddpoint")}; see
@@ -74,6 +78,26 @@ The screen's p-value is a weighted harmonic mean of the members' p-values, so
 the smallest has the most say. One member that is sure is enough. A row is
 flagged if its p-value is below 0.001. The score is \code{log(p) / log(0.001)}, so
 the cutoff is 1.
+}
+
+\section{Series}{
+
+With \code{time}, or with a \code{ts}, each number is compared with its neighbours in time,
+and the member \code{time} takes the place of \code{values}. With \code{by}, each group is a series
+of its own. Rows may be in any order, unevenly spaced, repeated or incomplete.
+\itemize{
+\item A spike, or a burst of up to five values, is flagged. A trend, a season, a growing
+spread and a lasting step are not. A step in the last five values cannot yet be told
+from a burst.
+\item A \code{ts} states its season. For dates and times, the day, the week and the year are
+tried. Otherwise a season is sought in the values. It must come round three times.
+\item The other members, and a two-sided formula, see the numbers with their trend and
+season taken out. Reasons and repairs give the value that was expected at that time.
+\item New rows continue the series: they are judged from its end and from each other.
+}
+
+With or without \code{time}, a date that has merely moved on is no outlier. One that
+follows a pause of over five years, and of more than the data's own span, is.
 }
 
 \section{Kinds of row}{
@@ -122,11 +146,13 @@ plot(screen)
 repair_outliers(screen)[c(3, 60), ]
 
 airquality |> screen_outliers(Ozone ~ Wind + Temp)
+
+plot(screen_outliers(replace(nottem, 86, 60)))
 }
 \references{
 Wilson, D. J. (2019). The harmonic mean p-value for combining
 dependent tests. \emph{PNAS}, 116, 1195--1200. \doi{10.1073/pnas.1814092116}
 }
 \seealso{
-\code{vignette("oddpoint")}, \link{oddpoint_groups}
+\code{vignette("oddpoint")}, \link{oddpoint_groups}, \code{\link[=step_outliers]{step_outliers()}}
 }

@@ -43,6 +43,7 @@ views <- function() {
     "screen levels" = list(screen_outliers(within(iris, Species[1] <- "virginica")), "data"),
     "screen dates" = list(screen_outliers(dated), "data"),
     "time series" = list(screen_outliers(replace(ldeaths, 15, 9000)), "data"),
+    series = list(screen_outliers(replace(ldeaths, 15, 500))),
     "by group" = list(set_cutoff(parzen(iris, by = "Species"), alpha = 0.02)),
     styled = list(
       line,

@@ -1,7 +1,7 @@
 counts <- function(rows = 300, seed = 1) {
   withr::local_seed(seed)
   data <- data.frame(x = runif(rows), g = gl(3, 1, rows), hours = runif(rows, 1, 3))
-  transform(data, y = rpois(rows, hours * exp(1 + 2 * x)))
+  cbind(data, y = rpois(rows, data$hours * exp(1 + 2 * data$x)))
 }
 
 test_that("with nothing flagged, every family and link gives glm()'s fit, at every level", {
