@@ -61,16 +61,20 @@ cpp_place_rows <- function(ellipsoid, job, wanted, control) {
     .Call(`_oddpoint_cpp_place_rows`, ellipsoid, job, wanted, control)
 }
 
-cpp_unseen_covariance <- function(ellipsoid, x, scaling, control) {
-    .Call(`_oddpoint_cpp_unseen_covariance`, ellipsoid, x, scaling, control)
+cpp_scatter <- function(ellipsoid, x, rows, levels, control) {
+    .Call(`_oddpoint_cpp_scatter`, ellipsoid, x, rows, levels, control)
+}
+
+cpp_weighted_sums <- function(x, scaling, weights, gap) {
+    .Call(`_oddpoint_cpp_weighted_sums`, x, scaling, weights, gap)
 }
 
 cpp_compress <- function(x, scaling, donors, control) {
     .Call(`_oddpoint_cpp_compress`, x, scaling, donors, control)
 }
 
-cpp_harmonic_mean <- function(log_p, weights) {
-    .Call(`_oddpoint_cpp_harmonic_mean`, log_p, weights)
+cpp_harmonic_mean <- function(log_p, weights, control) {
+    .Call(`_oddpoint_cpp_harmonic_mean`, log_p, weights, control)
 }
 
 cpp_levels <- function() {

@@ -58,7 +58,7 @@ run_core <- function(
   }
   on.exit(if (!is.null(bar)) cli::cli_progress_done(bar))
   control <- list(
-    threads = resolve_threads(threads),
+    threads = if (identical(threads, 1)) 1 else resolve_threads(threads),
     progress = progress,
     part = part,
     parts = parts

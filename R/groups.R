@@ -49,13 +49,9 @@ number_groups <- function(keys) {
   ranks <- lapply(keys, function(key) {
     values <- key_values(key)
     distinct <- !duplicated(values)
-    as.double(match(
-      values,
-      values[distinct][order(
-        if (is.factor(key)) key[distinct] else as_plain_numbers(key[distinct]),
-        values[distinct]
-      )]
-    ))
+    # A 64-bit key loses digits as a double, and its text then breaks the ties.
+    sizes <- if (is.factor(key)) key[distinct] else suppressWarnings(as_plain_numbers(key[distinct]))
+    as.double(match(values, values[distinct][order(sizes, values[distinct])]))
   })
   cpp_row_groups(do.call(cbind, unname(ranks)), no_scaling(length(keys)))
 }

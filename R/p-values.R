@@ -36,6 +36,6 @@ log_sum <- function(terms) {
 
 # The log of the weighted harmonic mean of a list of log p-values (Wilson, 2019).
 # Each row's mean is over those that are not NA.
-harmonic_mean <- function(log_p, weights = rep(1, length(log_p))) {
-  cpp_harmonic_mean(unname(log_p), weights)
+harmonic_mean <- function(log_p, weights = rep(1, length(log_p)), threads = 1) {
+  run_core(cpp_harmonic_mean, unname(log_p), weights, threads = threads)
 }

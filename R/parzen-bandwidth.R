@@ -39,7 +39,10 @@ gaussian_widths <- function(rule, x, weights, summary, threads) {
   scott <- n^(-1 / (d + 4))
   silverman <- scott * (4 / (d + 2))^(1 / (d + 4))
   if (rule == "auto") {
-    return(pmax(summary$spread * outlier_factor(x, summary, silverman, threads), summary$step / 2))
+    return(pmax.int(
+      summary$spread * outlier_factor(x, summary, silverman, threads),
+      summary$step / 2
+    ))
   }
   bulk <- bulk_rows(x, summary)
   x <- x[bulk, , drop = FALSE]

@@ -1,8 +1,24 @@
 # Densities with bounds. Whatever a bump spills over a bound is folded back in, as by a
 # mirror. So a point's density is the plain one at the point and at each of its images.
 
+# A Gaussian bump is a product over the columns, so each column can be folded on its own. That takes
+# all pairs. With few columns, a grid for each image is quicker from about 300 * 5^d rows on.
+folds_by_column <- function(model) {
+  d <- ncol(model$x)
+  model$kernel == "gaussian" && model$power == 2 && (d > max_grid_cols || nrow(model$x) < 300 * 5^d)
+}
+
 # parzen_sums() with the images added. It also lists the rows `outside`, and for the training
 # rows gives the log height of each one's `own` folded bump.
+folded_sums <- function(model, queries, threads, distribute) {
+  inside <- if (!is.null(queries)) clamped(queries, model$bounds)
+  sums <- plain_sums(model, inside, threads, distribute, mirrors = column_mirrors(model))
+  sums$outside <- which(is_outside(model$bounds, queries %||% model$x))
+  sums$log_density[sums$outside] <- -Inf
+  sums
+}
+
+# The same for any kernel, with a sum for each cell of images.
 bounded_sums <- function(model, queries, threads, distribute) {
   bounds <- model$bounds
   points <- queries %||% model$x

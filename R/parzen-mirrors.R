@@ -41,7 +41,13 @@ ring_turns <- function(bounds, ring) {
     reach <- is.finite(bounds[, j]) * if (all(is.finite(bounds[, j]))) ring else 1
     -reach[1]:reach[2]
   })
-  if (prod(lengths(turns)) > max_mirrorings) {
+  check_mirrorings(prod(lengths(turns)))
+  all <- asplit(as.matrix(expand.grid(turns)), 1)
+  Filter(function(turns) max(abs(turns)) == ring, all)
+}
+
+check_mirrorings <- function(count) {
+  if (count > max_mirrorings) {
     abort(
       "These `bounds` need more than ",
       big_number(max_mirrorings),
@@ -49,8 +55,26 @@ ring_turns <- function(bounds, ring) {
       hint = "Bound fewer columns, or use a narrower `bandwidth`."
     )
   }
-  all <- asplit(as.matrix(expand.grid(turns)), 1)
-  Filter(function(turns) max(abs(turns)) == ring, all)
+}
+
+# The `column`, `sign` and `shift` of each image that matters to a Gaussian, on the core's scale.
+column_mirrors <- function(model) {
+  scaling <- lapply(model$geometry$scaling, `[`, seq_len(ncol(model$bounds)))
+  bounds <- apply_scaling(model$bounds, scaling)
+  # Beside the bump itself, the image `turns` away is below exp((1 - (turns - 1)^2) width^2 / 2).
+  widths <- (bounds[2, ] - bounds[1, ]) / model$geometry$width
+  depth <- -log(max(model$tolerance, 1e-14) / (20 * max_mirrorings))
+  reach <- ifelse(is.finite(widths), floor(1 + sqrt(1 + 2 * depth / widths^2)), 1)
+  check_mirrorings(2 * sum(reach))
+  mirrors <- lapply(seq_along(reach), function(j) {
+    turns <- c(
+      -seq_len(reach[j])[is.finite(bounds[1, j])],
+      seq_len(reach[j])[is.finite(bounds[2, j])]
+    )
+    shifts <- vapply(turns, mirrored, 1, points = matrix(0), bounds = bounds[, j, drop = FALSE])
+    cbind(column = rep(j, length(turns)), sign = (-1)^turns, shift = shifts)
+  })
+  do.call(rbind, mirrors)
 }
 
 clamped <- function(points, bounds) {

@@ -49,12 +49,18 @@ log_volume <- function(model) {
 # others if that is NULL. Rows listed in `empty` have a density of 0, and their
 # nearest row is `gaps` bandwidths away.
 parzen_sums <- function(model, queries, threads, distribute) {
-  sums <- if (is.null(model[["bounds"]])) plain_sums else bounded_sums
+  sums <- if (is.null(model[["bounds"]])) {
+    plain_sums
+  } else if (folds_by_column(model)) {
+    folded_sums
+  } else {
+    bounded_sums
+  }
   sums(model, queries, threads, distribute)
 }
 
-# The sums may have `starts`, in units of one bump's peak.
-plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
+# The sums may have `starts`, in units of one bump's peak, or a Gaussian's `mirrors`.
+plain_sums <- function(model, queries, threads, distribute, starts = NULL, mirrors = NULL) {
   geometry <- model$geometry
   weights <- model$weights
   total <- if (is.null(weights)) nrow(model$x) - is.null(queries) else sum(weights)
@@ -65,6 +71,7 @@ plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
     width = geometry$width,
     weights = weights,
     starts = starts,
+    mirrors = mirrors,
     kernel = model$kernel,
     power = model$power,
     tolerance = model$tolerance,
@@ -73,10 +80,12 @@ plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
   if (!is.null(model[["sample"]])) {
     return(sampled_sums(model, c(job, list(chosen = integer())), threads, distribute))
   }
-  if (
-    !distribute &&
-      !(model$kernel == "gaussian" && ncol(job$x) <= max_grid_cols && model$tolerance > 0)
-  ) {
+  is_linear <- if (model$kernel == "gaussian") {
+    ncol(job$x) <= max_grid_cols && model$tolerance > 0
+  } else {
+    ncol(job$x) == 1
+  }
+  if (!distribute && !is_linear) {
     announce_long_sum(nrow(job$x), nrow(job$queries) %||% (nrow(job$x) / 2), ncol(job$x), threads)
   }
   shares <- run_shares(cpp_parzen, job, threads, "Summing kernels", distribute)
@@ -85,7 +94,12 @@ plain_sums <- function(model, queries, threads, distribute, starts = NULL) {
   if (!is.null(weights) && is.null(queries)) {
     log_density <- log_density + log(total / other_weights(weights))
   }
-  list(log_density = log_density, empty = unlist(field("empty")), gaps = unlist(field("gaps")))
+  list(
+    log_density = log_density,
+    empty = unlist(field("empty")),
+    gaps = unlist(field("gaps")),
+    own = if (!is.null(mirrors)) log(shares[[1]]$own) - log_volume(model)
+  )
 }
 
 announce_long_sum <- function(rows, queries, cols, threads) {

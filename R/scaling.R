@@ -6,10 +6,12 @@ least_level_rows <- 5
 # The step in which each column was recorded, such as 1 for counts. It is 0 for continuous values.
 recording_steps <- function(x, cols = seq_len(NCOL(x))) cpp_recording_steps(x, cols)
 
-# A list of each column's `centre`, `spread`, `range` and recording `step`, and whether it `varies`
-# and `is_mostly_tied`, from the `count` of cells that it has. A constant column gets a spread of 1.
+# A list of each column's `centre`, `spread`, `low`, `high`, `range` and recording `step`, and
+# whether it `varies` and `is_mostly_tied`, from the `count` of cells that it has. A constant column
+# gets a spread of 1.
 column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   summary <- run_core(cpp_summarise_columns, x, has_gaps, threads = threads, label = "Scaling")
+  summary$range <- summary$high - summary$low
   summary$varies <- summary$spread > 0
   summary$is_mostly_tied <- summary$untied < 0.5
   spread <- summary$spread
@@ -24,7 +26,7 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   if (length(sparse) > 0) {
     spread[sparse] <- spread[sparse] * sparse_factor(summary$untied[sparse], summary$count[sparse])
   }
-  summary$spread <- pmax(spread, summary$step)
+  summary$spread <- pmax.int(spread, summary$step)
 
   check_reach(x, (summary$range + 1e-200) / summary$spread, "its own spread")
   summary
@@ -36,7 +38,7 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
 sparse_factor <- function(untied, count) {
   shares <- sort(untied)
   chance <- cumsum(shares)[findInterval(untied, shares)]
-  pmin(sqrt(2 * chance), 1) * pmin(chance * count / least_level_rows, 1)^3
+  pmin.int(sqrt(2 * chance), 1) * pmin.int(chance * count / least_level_rows, 1)^3
 }
 
 # A rough summary, from a few rows.
@@ -72,9 +74,12 @@ no_scaling <- function(cols) list(origin = double(cols), factor = rep(1, cols))
 exact_unit <- function(size) if (size > 1e-300) 2^-floor(log2(size)) else 1
 
 apply_scaling <- function(x, scaling) {
-  (x - rep(scaling$origin, each = nrow(x))) * rep(scaling$factor, each = nrow(x))
+  (x - down_columns(scaling$origin, x)) * down_columns(scaling$factor, x)
 }
 
 undo_scaling <- function(z, scaling) {
-  z / rep(scaling$factor, each = nrow(z)) + rep(scaling$origin, each = nrow(z))
+  z / down_columns(scaling$factor, z) + down_columns(scaling$origin, z)
 }
+
+# rep(each = ) gives the same, but takes several times as long.
+down_columns <- function(values, x) rep.int(values, rep.int(nrow(x), length(values)))

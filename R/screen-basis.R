@@ -7,13 +7,13 @@ screen_sample_size <- function(cols) max(exact_rows, 10 * cols)
 new_basis <- function(table, threads) {
   x <- table$values
   if (ncol(x) == 0) {
-    return(list(scaling = no_scaling(0)))
+    return(list(scaling = no_scaling(0), ranges = matrix(0, 2, 0)))
   }
   summary <- column_summary(x, threads, anyNA(x))
   if (!is.null(table$series)) {
     # Taking a trend out does not make the data any finer than it was recorded.
-    summary$step <- pmax(summary$step, table$series$steps)
-    summary$spread <- pmax(summary$spread, summary$step)
+    summary$step <- pmax.int(summary$step, table$series$steps)
+    summary$spread <- pmax.int(summary$spread, summary$step)
   }
   scaling <- robust_scaling(summary)
   empty <- empty_rows(x)
@@ -24,6 +24,9 @@ new_basis <- function(table, threads) {
   ellipsoid <- if (is.null(ellipsoid_obstacle(nrow(z), ncol(z)))) fit_ellipsoid(z, ridge)
   list(
     scaling = scaling,
+    ranges = value_ranges(
+      if (is.null(table$series)) summary else column_summary(table$series$values, threads, TRUE)
+    ),
     steps = summary$step / summary$spread,
     is_mostly_tied = summary$is_mostly_tied,
     ridge = ridge,
@@ -34,6 +37,8 @@ new_basis <- function(table, threads) {
   )
 }
 
+value_ranges <- function(summary) rbind(summary$low, summary$high)
+
 scaled_sample <- function(table, basis) {
   apply_scaling(table$values[basis$sample, , drop = FALSE], basis$scaling)
 }
@@ -41,24 +46,20 @@ scaled_sample <- function(table, basis) {
 # The variance that is added to each scaled column. The more rows tie, the thinner the tightest
 # rows are. And a column with few cells would follow the others by chance.
 column_ridge <- function(summary, z) {
-  tied <- pmax(1 - summary$untied - 1 / summary$count, 0)
+  tied <- pmax.int(1 - summary$untied - 1 / summary$count, 0)
   tied^2 + sparse_ridge(z) + least_variance
 }
 
-sparse_ridge <- function(z) pmax(1 - colSums(!is.na(z)) / (least_rows_per_column * ncol(z)), 0)
+sparse_ridge <- function(z) pmax.int(1 - colSums(!is.na(z)) / (least_rows_per_column * ncol(z)), 0)
 
 # A number for each row that only its copies share.
 row_keys_of <- function(table, scaling) {
   numbers <- ncol(table$values)
   weights <- sqrt(1 + irregular_steps(numbers + length(table$categories)))
-  key <- 0
-  for (j in seq_along(weights)) {
-    column <- if (j > numbers) {
-      as.double(table$categories[[j - numbers]])
-    } else {
-      scaled_column(table, scaling, j)
-    }
-    key <- key + weights[j] * if (anyNA(column)) replace(column, is.na(column), pi) else column
+  key <- cpp_weighted_sums(table$values, scaling, weights, pi)
+  for (j in seq_along(table$categories)) {
+    code <- as.double(table$categories[[j]])
+    key <- key + weights[numbers + j] * replace(code, is.na(code), pi)
   }
   blurred(key)
 }

@@ -16,7 +16,7 @@ level_freedom <- 30
 
 categories_member <- list(
   question = "row",
-  fit = function(table, basis) {
+  fit = function(table, basis, threads) {
     if (ncol(table$values) == 0 || length(table$categories) == 0) {
       return(NULL)
     }

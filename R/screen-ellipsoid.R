@@ -88,14 +88,16 @@ fit_ellipsoid <- function(z, ridge, levels = rep(1L, nrow(z)), trusted = trusted
 
 # The rows `inside` shaped the ellipsoid, so each is measured as if it had not. `own` has the
 # numbers of the rows to be measured.
-own_shares <- function(inside, own) if (!is.null(inside)) (own %in% inside) / length(inside)
+own_shares <- function(inside, own) {
+  if (!is.null(inside)) (match(own, inside, 0L) > 0L) / length(inside)
+}
 
 # A small level's centre leans towards its own rows, and misses others. This evens that out.
 level_error <- function(ellipsoid, levels, is_inside) {
   if (length(ellipsoid$sizes) == 1) {
     return(1)
   }
-  sizes <- pmax(ellipsoid$sizes, 2)[levels]
+  sizes <- pmax.int(ellipsoid$sizes, 2)[levels]
   sqrt(sizes / (sizes + 1 - 2 * is_inside))
 }
 
@@ -132,18 +134,9 @@ fill_in <- function(ellipsoid, z, levels = NULL) {
 
 # The means and covariance of the rows `inside`. With gaps it is one step of EM.
 refit_ellipsoid <- function(ellipsoid, z, inside, levels, ridge) {
-  z <- z[inside, , drop = FALSE]
-  levels <- levels[inside]
-  unseen <- if (anyNA(z)) {
-    run_core(cpp_unseen_covariance, ellipsoid, z, no_scaling(ncol(z)), threads = 1)
-  } else {
-    0
-  }
-  z <- fill_in(ellipsoid, z, levels)
-  ellipsoid$sizes <- sizes <- tabulate(levels, ncol(ellipsoid$centres))
-  ellipsoid$centres[, sizes > 0] <- t(rowsum(z, levels) / sizes[sizes > 0])
-  offsets <- t(z) - ellipsoid$centres[, levels]
-  covariance <- (tcrossprod(offsets) + unseen) / max(nrow(z) - sum(sizes > 0), 1)
+  scatter <- run_core(cpp_scatter, ellipsoid, z, inside, levels, threads = 1)
+  ellipsoid[c("centres", "sizes")] <- scatter[c("centres", "sizes")]
+  covariance <- scatter$products / max(length(inside) - sum(scatter$sizes > 0), 1)
   # Far values must not drown the ridge in rounding error.
   diag(covariance) <- diag(covariance) * (1 + least_variance) + ridge
   root <- chol(covariance)
@@ -158,7 +151,7 @@ typical_distances <- function(distance, levels) {
   if (length(sizes) == 1) {
     return(1)
   }
-  own <- pmax(
+  own <- pmax.int(
     vapply(split(distance, levels), cpp_quantiles, 1, 0.5, USE.NAMES = FALSE),
     least_deviation
   )
@@ -185,5 +178,5 @@ fellow_clusters <- function(ellipsoid, z, inside) {
 # Whether some stretch of the values is far thinner than one on each side of it.
 has_valley <- function(sorted) {
   widths <- diff(sorted, lag = max(least_tail_rows, floor(sqrt(length(sorted)))))
-  any(widths > valley_depth * pmax(cummin(widths), rev(cummin(rev(widths)))))
+  any(widths > valley_depth * pmax.int(cummin(widths), rev(cummin(rev(widths)))))
 }

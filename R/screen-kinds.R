@@ -22,7 +22,7 @@ table_inflation <- function(evidence) {
 # below 0.01. Rows that are far below it may be errors, and so may a handful, so those do not count.
 model_inflation <- function(log_p) {
   level <- log(ignored_share)
-  count <- sum(log_p < level & log_p > 2 * level, na.rm = TRUE)
+  count <- sum(log_p[which(log_p < level)] > 2 * level)
   share <- max(count - least_level_rows, 0) / (sum(!is.na(log_p)) + 1 / ignored_share)
   max(level / log(share), 1)
 }

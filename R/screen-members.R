@@ -2,8 +2,8 @@
 #
 # A member is a list of its `question`, its `share` in that if it is not 1, and three functions:
 #
-# * `fit(table, basis)` gives its model. It gives a sentence instead if it cannot run, and NULL if
-#   the table has nothing for it to look at.
+# * `fit(table, basis, threads)` gives its model. It gives a sentence instead if it cannot run, and
+#   NULL if the table has nothing for it to look at.
 # * `judge(model, table, basis, ...)` gives each row's log p-value, or NA where it has no say.
 # * `cells(model, table, basis)` is optional. It gives a list of two matrices with a column for
 #   some of the variables: the `blame` on each cell, and its `expected` value.
@@ -31,9 +31,9 @@ screen_members <- function() {
 question_weights <- c(column = 1, row = 1, alone = 3) / 4
 
 # A list of the `members`' models, and the reasons why others were `left_out`.
-fit_members <- function(table, basis) {
+fit_members <- function(table, basis, threads) {
   models <- lapply(screen_members(), function(member) {
-    tryCatch(member$fit(table, basis), oddpoint_error = conditionMessage)
+    tryCatch(member$fit(table, basis, threads), oddpoint_error = conditionMessage)
   })
   list(members = Filter(is.list, models), left_out = unlist(Filter(is.character, models)))
 }
@@ -72,21 +72,29 @@ member_weights <- function(names) {
   members <- screen_members()[names]
   questions <- vapply(members, `[[`, "", "question")
   shares <- vapply(members, function(member) member$share %||% 1, 1)
-  weights <- question_weights[questions] * shares / stats::ave(shares, questions, FUN = sum)
+  weights <- question_weights[questions] *
+    shares /
+    drop(shares %*% outer(questions, questions, "=="))
   stats::setNames(weights * sum(question_weights) / sum(weights), names)
 }
 
 # A list of the rows' `score`, each member's `evidence`, and the `scores` of any that are fits.
 # Evidence is on the screen's scale and allows for the member's weight, so above 1 it flags the row.
-judge_table <- function(screen, table, ..., log_p = ask_members(screen, table, ...)) {
+judge_table <- function(
+  screen,
+  table,
+  threads = NULL,
+  ...,
+  log_p = ask_members(screen, table, threads = threads, ...)
+) {
   scores <- Filter(length, lapply(log_p, attr, "score"))
   log_p <- Map(function(own, factor) as.vector(own) / factor, log_p, screen$inflation)
   log_p <- within_kinds(log_p, screen$kinds, table, screen$basis$scaling)
   weights <- member_weights(names(log_p))
-  on_scale <- function(log_p) pmin(log_p, 0) / log(default_alpha)
+  on_scale <- function(log_p, weight) pmin.int(log_p - log(weight), 0) / log(default_alpha)
   list(
-    score = on_scale(harmonic_mean(log_p, weights) - log(sum(weights))),
-    evidence = Map(function(own, weight) on_scale(own - log(weight)), log_p, weights),
+    score = on_scale(harmonic_mean(log_p, weights, threads), sum(weights)),
+    evidence = Map(on_scale, log_p, weights),
     scores = scores
   )
 }

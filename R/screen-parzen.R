@@ -15,18 +15,21 @@ straight_rows <- 100
 
 parzen_member <- list(
   question = "alone",
-  fit = function(table, basis) if (ncol(table$values) > 0) fit_compressed(table, basis),
+  fit = function(table, basis, threads) {
+    if (ncol(table$values) > 0) fit_compressed(table, basis, threads)
+  },
   judge = function(model, table, basis, threads = NULL, distribute = FALSE, ...) {
     fitted <- model$score[model$used]
-    score <- fitted[table$own]
-    rows <- setdiff(which(is.na(score)), empty_rows(table$values))
-    if (length(rows) > 0) {
+    own <- which(!is.na(table$own))
+    score <- rep(NA_real_, length(table$own))
+    if (length(own) < length(score)) {
       # A flagged row must not vouch for its look-alikes.
       ordinary <- without_rows(model, fitted > model$cutoff)
-      values <- take_rows(table$values, if (length(rows) < length(score)) rows)
-      queries <- compress(model, values, threads)
-      score[rows] <- -parzen_sums(ordinary, queries, threads, distribute)$log_density
+      queries <- compress(model, table$values, threads)
+      score <- -parzen_sums(ordinary, queries, threads, distribute)$log_density
     }
+    score[own] <- fitted[table$own[own]]
+    score[empty_rows(table$values)] <- NA
     structure(log_p_value(model, score), score = score)
   },
   cells = function(model, table, basis) {
@@ -43,14 +46,14 @@ compress <- function(model, values, threads) {
   run_core(cpp_compress, values, model$compression, donors, threads = threads)
 }
 
-fit_compressed <- function(table, basis) {
+fit_compressed <- function(table, basis, threads) {
   values <- table$values[basis$sample, , drop = FALSE]
   bend <- 1 + straight_rows / nrow(values)
   compression <- list(origin = basis$scaling$origin, factor = basis$scaling$factor / bend)
   donors <- asinh(clean_sample(table, basis) / bend)
   donors <- donors[thin_out(seq_len(nrow(values)), sample_sizes[1]), , drop = FALSE]
   model <- list(
-    x = run_core(cpp_compress, values, compression, donors, threads = 1),
+    x = run_core(cpp_compress, values, compression, donors, threads = threads),
     kernel = "gaussian",
     metric = "euclidean",
     rule = "auto",
@@ -62,7 +65,7 @@ fit_compressed <- function(table, basis) {
   is_dense <- TRUE
   for (round in 0:2) {
     if (round > 0) {
-      log_density <- parzen_sums(model, NULL, 1, FALSE)$log_density
+      log_density <- parzen_sums(model, NULL, threads, FALSE)$log_density
       shares <- c(1 - 1 / (nrow(values) - 1), tail_share)
       is_dense <- log_density >= min(cpp_quantiles(log_density, shares)) - tie_width
       model$weights <- ifelse(is_dense, 1, fringe_weight)
@@ -80,7 +83,7 @@ fit_compressed <- function(table, basis) {
   )
   # With this floor, the step in weight cannot alone take a row from the tail's start to its top.
   least <- log(fringe_weight) / log(ignored_share / tail_share)
-  fit <- parzen_fit(model, input, 1, FALSE, least = least, doubt = default_alpha)
+  fit <- parzen_fit(model, input, threads, FALSE, least = least, doubt = default_alpha)
   # asinh() has already allowed for a long tail.
   fit$tail$far_shape <- fit$tail$shape
   structure(fit, class = c("oddpoint_compressed", class(fit)))

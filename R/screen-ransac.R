@@ -4,7 +4,7 @@
 
 ransac_member <- list(
   question = "row",
-  fit = function(table, basis) {
+  fit = function(table, basis, threads) {
     if (!is.null(table$terms)) {
       data <- regression_data(table)
       suppressWarnings(suppressMessages(ransac(usable_formula(table$terms, names(data)), data)))

@@ -4,7 +4,7 @@
 ellipsoid_member <- list(
   question = "alone",
   share = 0.2,
-  fit = function(table, basis) {
+  fit = function(table, basis, threads) {
     if (ncol(table$values) > 1) {
       ellipsoid_obstacle(length(basis$sample), ncol(table$values)) %||% list()
     }
@@ -18,10 +18,10 @@ ellipsoid_member <- list(
 # `relations`: is a cell far from what the row's other numbers predict?
 relations_member <- list(
   question = "row",
-  fit = function(table, basis) {
+  fit = function(table, basis, threads) {
     if (ncol(table$values) > 1) {
       ellipsoid_obstacle(length(basis$sample), ncol(table$values)) %||%
-        fit_relations(scaled_sample(table, basis), basis)
+        fit_relations(scaled_sample(table, basis), basis, threads)
     }
   },
   judge = function(model, table, basis, threads = NULL, ...) {
@@ -35,15 +35,15 @@ relations_member <- list(
 
 # The regression of each column on the others, among the ellipsoid's rows. It is as
 # fine as the steps in which the columns were recorded.
-fit_relations <- function(z, basis) {
+fit_relations <- function(z, basis, threads) {
   inside <- basis$ellipsoid$inside
   # Rounding to a step has a variance of a twelfth of its square.
-  ridge <- pmin(basis$steps^2 / 12 + sparse_ridge(z) + least_variance, basis$ridge)
+  ridge <- pmin.int(basis$steps^2 / 12 + sparse_ridge(z) + least_variance, basis$ridge)
   fit <- refit_ellipsoid(basis$ellipsoid, z, inside, rep(1L, nrow(z)), ridge)
   shares <- own_shares(inside, seq_len(nrow(z)))
   residuals <- place_rows(fit, z, "residual", shares = shares, margins = basis$margins)$residual
-  least <- pmax(basis$steps / 2 * sqrt(diag(fit$precision)), least_deviation)
-  margins <- fit_margins(residuals, basis$ellipsoid$trusted, least)
+  least <- pmax.int(basis$steps / 2 * sqrt(diag(fit$precision)), least_deviation)
+  margins <- fit_margins(residuals, basis$ellipsoid$trusted, least, threads = threads)
   c(fit[c("centres", "precision", "log_shares", "inside")], list(margins = margins))
 }
 

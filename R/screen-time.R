@@ -8,7 +8,9 @@
 
 time_member <- list(
   question = "column",
-  fit = function(table, basis) if (ncol(table$values) > 0 && !is.null(table$series)) list(),
+  fit = function(table, basis, threads) {
+    if (ncol(table$values) > 0 && !is.null(table$series)) list()
+  },
   judge = function(...) values_member$judge(...),
   cells = function(...) values_member$cells(...)
 )

@@ -5,7 +5,7 @@
 
 values_member <- list(
   question = "column",
-  fit = function(table, basis) if (ncol(table$values) > 0 && is.null(table$series)) list(),
+  fit = function(table, basis, threads) if (ncol(table$values) > 0 && is.null(table$series)) list(),
   judge = function(model, table, basis, threads = NULL, ...) {
     log_p <- run_core(
       cpp_worst_cells,
@@ -47,13 +47,13 @@ fit_margins <- function(
   x,
   trusted,
   least,
-  scaling = no_scaling(ncol(x)),
+  scaling = no_scaling(NCOL(x)),
   is_distance = FALSE,
   threads = 1
 ) {
   rules <- list(
     trusted_share = trusted,
-    least_scales = rep_len(least, ncol(x)),
+    least_scales = rep_len(least, NCOL(x)),
     is_distance = is_distance
   )
   run_core(cpp_fit_margins, x, scaling, rules, threads = threads)
@@ -75,12 +75,12 @@ column_margins <- function(x, summary, trusted, threads) {
 }
 
 fit_distances <- function(distance, trusted) {
-  fit_margins(as.matrix(distance), trusted, least_deviation, is_distance = TRUE)
+  fit_margins(distance, trusted, least_deviation, is_distance = TRUE)
 }
 
 # The chance of a value at least as high.
 upper_log_p <- function(values, margin) {
-  beyond <- run_core(cpp_worst_cells, as.matrix(values), no_scaling(1), margin, threads = 1) -
+  beyond <- run_core(cpp_worst_cells, values, no_scaling(1), margin, threads = 1) -
     log(2)
   below <- which(values < margin[1])
   beyond[below] <- log1p(-exp(beyond[below]))

@@ -68,7 +68,8 @@
 #' cluster with up to a quarter of the rows counts as outlying, unless the other rows
 #' form clusters too. They need 5 rows for each number, and take up to 500 numbers.
 #' The printout names a member that could not run. `categories` checks the five
-#' categories that say most about the numbers, from two rows a level on.
+#' categories that say most about the numbers, from two rows a level on. `combinations`
+#' checks each category against the ten others with which it has the rarest pairs.
 #'
 #' `parzen` sees `asinh()` of the scaled columns, which draws long tails in. The
 #' worst fifth of the rows count a tenth in it, so that they cannot vouch for each other.
@@ -158,19 +159,19 @@ fit_screen <- function(input, threads, distribute = FALSE) {
     table <- in_time(clock, table, time_column(input$data, clock$name))
   }
   basis <- new_basis(table, threads)
-  fitted <- fit_members(c(table, list(terms = input$regression)), basis)
+  fitted <- fit_members(c(table, list(terms = input$regression)), basis, threads)
   is_fit <- vapply(fitted$members, inherits, NA, "oddpoint")
   model <- list(basis = basis, fits = fitted$members[is_fit], members = fitted$members[!is_fit])
   log_p <- ask_members(c(model, input["recipe"]), table, threads = threads, distribute = distribute)
   model$inflation <- vapply(log_p, model_inflation, 1)
   model$kinds <- fit_kinds(table, basis, Map(`/`, log_p, model$inflation))
-  judged <- judge_table(model, table, log_p = log_p)
+  judged <- judge_table(model, table, threads, log_p = log_p)
   parts <- list(
     evidence = judged$evidence,
     scores = judged$scores,
     member_cutoffs = member_cutoffs(model$fits, member_weights(names(log_p)), model$inflation),
     variables = c(column_names(x), names(table$categories)),
-    ranges = vapply(seq_len(ncol(x)), function(j) finite_range(x[, j]), double(2)),
+    ranges = basis$ranges,
     left_out = fitted$left_out,
     # Any other table can be read from the data again.
     table = if (!is.null(input$formula)) as_read,

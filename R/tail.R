@@ -131,8 +131,8 @@ pareto_quantile <- function(curve, p) {
 }
 
 pareto_log_p <- function(curve, length) {
-  excess <- pmax(length - curve$start - tie_width, 0)
-  growth <- pmin(curve$shape * excess / curve$scale, .Machine$double.xmax)
+  excess <- pmax.int(length - curve$start - tie_width, 0)
+  growth <- pmin.int(curve$shape * excess / curve$scale, .Machine$double.xmax)
   (excess > 0) * log(curve$share) - log1p(growth) / curve$shape
 }
 
@@ -160,7 +160,7 @@ curve_quantile <- function(tail, p) {
 tail_log_p <- function(tail, score) {
   log_p <- cpp_log_shares_above(tail$scores, score, tie_width)
   top <- which(score > as_score(tail, tail$start))
-  log_p[top] <- pmin(log_p[top], curve_log_p(tail, score[top]))
+  log_p[top] <- pmin.int(log_p[top], curve_log_p(tail, score[top]))
   log_p
 }
 

@@ -123,7 +123,8 @@ determinant: the mean and covariance of the tightest 73\% of the rows. So a
 cluster with up to a quarter of the rows counts as outlying, unless the other rows
 form clusters too. They need 5 rows for each number, and take up to 500 numbers.
 The printout names a member that could not run. \code{categories} checks the five
-categories that say most about the numbers, from two rows a level on.
+categories that say most about the numbers, from two rows a level on. \code{combinations}
+checks each category against the ten others with which it has the rarest pairs.
 
 \code{parzen} sees \code{asinh()} of the scaled columns, which draws long tails in. The
 worst fifth of the rows count a tenth in it, so that they cannot vouch for each other.

@@ -202,16 +202,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_unseen_covariance
-Rcpp::NumericMatrix cpp_unseen_covariance(const Rcpp::List& ellipsoid, SEXP x, const Rcpp::List& scaling, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_unseen_covariance(SEXP ellipsoidSEXP, SEXP xSEXP, SEXP scalingSEXP, SEXP controlSEXP) {
+// cpp_scatter
+Rcpp::List cpp_scatter(const Rcpp::List& ellipsoid, SEXP x, const std::vector<int>& rows, SEXP levels, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_scatter(SEXP ellipsoidSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP levelsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type ellipsoid(ellipsoidSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_unseen_covariance(ellipsoid, x, scaling, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_scatter(ellipsoid, x, rows, levels, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_weighted_sums
+Rcpp::NumericVector cpp_weighted_sums(SEXP x, const Rcpp::List& scaling, SEXP weights, double gap);
+RcppExport SEXP _oddpoint_cpp_weighted_sums(SEXP xSEXP, SEXP scalingSEXP, SEXP weightsSEXP, SEXP gapSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type gap(gapSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_sums(x, scaling, weights, gap));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -229,13 +243,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_harmonic_mean
-Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights);
-RcppExport SEXP _oddpoint_cpp_harmonic_mean(SEXP log_pSEXP, SEXP weightsSEXP) {
+Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_harmonic_mean(SEXP log_pSEXP, SEXP weightsSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type log_p(log_pSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_harmonic_mean(log_p, weights));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_harmonic_mean(log_p, weights, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -381,9 +396,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 4},
     {"_oddpoint_cpp_worst_cells", (DL_FUNC) &_oddpoint_cpp_worst_cells, 4},
     {"_oddpoint_cpp_place_rows", (DL_FUNC) &_oddpoint_cpp_place_rows, 4},
-    {"_oddpoint_cpp_unseen_covariance", (DL_FUNC) &_oddpoint_cpp_unseen_covariance, 4},
+    {"_oddpoint_cpp_scatter", (DL_FUNC) &_oddpoint_cpp_scatter, 5},
+    {"_oddpoint_cpp_weighted_sums", (DL_FUNC) &_oddpoint_cpp_weighted_sums, 4},
     {"_oddpoint_cpp_compress", (DL_FUNC) &_oddpoint_cpp_compress, 4},
-    {"_oddpoint_cpp_harmonic_mean", (DL_FUNC) &_oddpoint_cpp_harmonic_mean, 2},
+    {"_oddpoint_cpp_harmonic_mean", (DL_FUNC) &_oddpoint_cpp_harmonic_mean, 3},
     {"_oddpoint_cpp_levels", (DL_FUNC) &_oddpoint_cpp_levels, 0},
     {"_oddpoint_cpp_use_level", (DL_FUNC) &_oddpoint_cpp_use_level, 1},
     {"_oddpoint_cpp_largest_magnitude", (DL_FUNC) &_oddpoint_cpp_largest_magnitude, 1},

@@ -29,6 +29,12 @@ parzen::Problem as_problem(const Rcpp::List& job) {
   problem.metric = {Rcpp::as<double>(job["power"])};
   problem.width = Rcpp::as<double>(job["width"]);
   problem.tolerance = Rcpp::as<double>(job["tolerance"]);
+  if (SEXP given = job["mirrors"]; Rf_isNull(given) == 0) {
+    const MatrixView mirrors = as_view(given);
+    for (Index i = 0; i < mirrors.rows; ++i)
+      problem.mirrors.push_back(
+          {static_cast<Index>(mirrors(i, 0)) - 1, mirrors(i, 1), mirrors(i, 2)});
+  }
   return problem;
 }
 
@@ -42,7 +48,9 @@ Rcpp::List cpp_parzen(const Rcpp::List& job, const Rcpp::List& control) {
   prefer_huge_pages(sums.begin(), problem.scored().rows() * sizeof(double));
   const parzen::EmptySums empty =
       parzen::log_sums(problem, Rcpp::as<double>(job["log_offset"]), sums.begin(), runner);
-  return Rcpp::List::create(Rcpp::Named("log_density") = sums,
+  Buffer own(problem.mirrors.empty() || problem.queries ? 0 : problem.rows.rows());
+  for (Index row = 0; row < own.size(); ++row) own[row] = parzen::own_term(problem, row);
+  return Rcpp::List::create(Rcpp::Named("log_density") = sums, Rcpp::Named("own") = to_numeric(own),
                             Rcpp::Named("empty") = to_row_numbers(empty.queries),
                             Rcpp::Named("gaps") = to_numeric(empty.gaps));
 }

@@ -4,6 +4,7 @@
 #include "core/screen/ellipsoid.h"
 #include "core/screen/harmonic_mean.h"
 #include "core/screen/margin.h"
+#include "core/screen/scatter.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
@@ -105,11 +106,25 @@ Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_unseen_covariance(const Rcpp::List& ellipsoid, SEXP x,
-                                          const Rcpp::List& scaling, const Rcpp::List& control) {
+Rcpp::List cpp_scatter(const Rcpp::List& ellipsoid, SEXP x, const std::vector<int>& rows,
+                       SEXP levels, const Rcpp::List& control) {
   Runner runner = make_runner(control);
-  const Matrix total = unseen_covariance(as_ellipsoid(ellipsoid), as_scaled(x, scaling), runner);
-  return {Rf_ncols(x), Rf_ncols(x), total.column(0)};
+  const screen::Scatter scatter =
+      scatter_of(as_ellipsoid(ellipsoid), as_view(x), as_rows(rows), INTEGER_RO(levels), runner);
+  const auto to_matrix = [](const Matrix& matrix) {
+    return Rcpp::NumericMatrix(static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()),
+                               matrix.column(0));
+  };
+  return Rcpp::List::create(Rcpp::Named("centres") = to_matrix(scatter.centres),
+                            Rcpp::Named("sizes") = to_numeric(scatter.sizes),
+                            Rcpp::Named("products") = to_matrix(scatter.products));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_weighted_sums(SEXP x, const Rcpp::List& scaling, SEXP weights, double gap) {
+  Rcpp::NumericVector sums(Rf_nrows(x));
+  add_weighted(as_scaled(x, scaling), REAL_RO(weights), gap, sums.begin());
+  return sums;
 }
 
 // asinh() of the scaled matrix, with its gaps filled from `donors`, which are on that scale.
@@ -128,10 +143,15 @@ Rcpp::NumericMatrix cpp_compress(SEXP x, const Rcpp::List& scaling, SEXP donors,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights) {
+Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector<double>& weights,
+                                      const Rcpp::List& control) {
   std::vector<const double*> members;
   for (SEXP member : log_p) members.push_back(REAL_RO(member));
   Rcpp::NumericVector mean = Rcpp::no_init(Rf_xlength(log_p[0]));
-  screen::harmonic_mean(members, weights, static_cast<Index>(mean.size()), NA_REAL, mean.begin());
+  double* out = mean.begin();
+  make_runner(control).run_ranges(
+      static_cast<Index>(mean.size()), 100, [&](Index begin, Index end) {
+        screen::harmonic_mean(members, weights, begin, end, NA_REAL, out);
+      });
   return mean;
 }

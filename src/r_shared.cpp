@@ -96,7 +96,8 @@ Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& contro
   return Rcpp::List::create(Rcpp::Named("centre") = field(&ColumnSummary::centre),
                             Rcpp::Named("spread") = field(&ColumnSummary::spread),
                             Rcpp::Named("untied") = field(&ColumnSummary::untied),
-                            Rcpp::Named("range") = field(&ColumnSummary::range),
+                            Rcpp::Named("low") = field(&ColumnSummary::low),
+                            Rcpp::Named("high") = field(&ColumnSummary::high),
                             Rcpp::Named("count") = field(&ColumnSummary::count));
 }
 

@@ -93,7 +93,7 @@ test_that("column summaries and quantiles match base R on every path", {
       found$spread,
       apply(deviations, 2, function(d) max(median(d[d > 0]), 0, na.rm = TRUE)) / qnorm(0.75)
     )
-    expect_equal(found$range, apply(x, 2, function(v) diff(range(v))))
+    expect_equal(rbind(found$low, found$high), unname(apply(x, 2, range)))
     expect_equal(cpp_quantiles(x, 0:20 / 20), unname(quantile(x, 0:20 / 20)))
   }
 })

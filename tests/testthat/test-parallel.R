@@ -79,6 +79,7 @@ test_that("shares of a job add up to the whole", {
     width = fit$geometry$width,
     weights = NULL,
     starts = NULL,
+    mirrors = NULL,
     kernel = "uniform",
     power = 2,
     tolerance = 0,

@@ -92,5 +92,6 @@ test_that("bad bounds are refused by name", {
   refuses("low and a higher", cars, bounds = c(1, 0))
   refuses("low and a higher", cars, bounds = c(0, NA))
   refuses("Mahalanobis", cars, metric = "mahalanobis", bounds = c(0, Inf))
-  refuses("mirror images", matrix(0.5, 5, 9), 1, bounds = c(0, 1))
+  refuses("mirror images", matrix(0.5, 5, 9), 1, "cosine", bounds = c(0, 1))
+  refuses("mirror images", matrix(0.5, 5, 9), 1000, bounds = c(0, 1))
 })

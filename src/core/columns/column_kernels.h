@@ -54,6 +54,17 @@ ODDPOINT_TARGET inline void find_range(const double* values, Index count, double
   }
 }
 
+// The whole part of each scaled value, kept from 0 to `last`. It writes whole vectors.
+ODDPOINT_TARGET inline void to_bins(const double* values, Index count, double origin, double factor,
+                                    double last, Row* bins) {
+  using Wholes = std::int32_t __attribute__((vector_size(4 * kLanes)));
+  for (Index i = 0; i < count; i += kLanes) {
+    const Vec x = (load_some(values + i, count - i, 0) - origin) * factor;
+    const Wholes wholes = __builtin_convertvector(min(max(x, Vec{}), splat(last)), Wholes);
+    __builtin_memcpy(bins + i, &wholes, sizeof wholes);
+  }
+}
+
 // Compares each of eight vectors with the one whose position differs by this bit mask.
 template <Index... Masks>
 ODDPOINT_INLINE void exchange(Vec (&x)[8]) {
@@ -111,17 +122,19 @@ ODDPOINT_TARGET inline void asinh_each(double* values, Index count) {
 // out[i] = sum over t of taps[t] * lines[t * stride + i].
 ODDPOINT_TARGET inline void combine_lines(const double* lines, Index stride, const double* taps,
                                           Index tap_count, Index length, double* out) {
+  // Eight sums keep the processor's two multipliers busy. A strip of a grid is one tile wide.
+  constexpr Index kSums = kLanes < 8 ? 8 : 4;
   Index i = 0;
-  for (; i + kPackRows <= length; i += kPackRows) {
-    Vec total[kPack] = {};
+  for (; i + kSums * kLanes <= length; i += kSums * kLanes) {
+    Vec total[kSums] = {};
     for (Index tap = 0; tap < tap_count; ++tap) {
       ODDPOINT_UNROLL
-      for (Index v = 0; v < kPack; ++v) {
+      for (Index v = 0; v < kSums; ++v) {
         total[v] += load(lines + tap * stride + i + v * kLanes) * taps[tap];
       }
     }
     ODDPOINT_UNROLL
-    for (Index v = 0; v < kPack; ++v) store(out + i + v * kLanes, total[v]);
+    for (Index v = 0; v < kSums; ++v) store(out + i + v * kLanes, total[v]);
   }
   for (; i < length; i += kLanes) {
     Vec total{};

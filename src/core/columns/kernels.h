@@ -20,6 +20,8 @@ struct Kernels {
   double (*dot)(const double* a, const double* b, Index count);
   double (*largest_magnitude)(const double* values, Index count);
   void (*find_range)(const double* values, Index count, double* range);
+  void (*to_bins)(const double* values, Index count, double origin, double factor, double last,
+                  Row* bins);
   void (*sort_lanes)(double* values, const SortStep* steps, Index count);
   void (*logarithms)(double* values, Index count, double offset);
   void (*asinh_each)(double* values, Index count);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/columns/kernels.h"
+
 namespace oddpoint {
 namespace {
 
@@ -26,29 +28,20 @@ void select(std::vector<Entry>& entries, Index begin, Index end, const std::vect
   select(entries, rank + 1, end, ranks, middle + 1, last);
 }
 
-// Equal bins over the range of a few probes; the end bins take whatever lies beyond.
-class Bins {
- public:
-  Bins(const double* values, Index count, Index bins) : last_(static_cast<double>(bins - 1)) {
-    std::array<double, 64> probes{};
-    for (Index i = 0; i < probes.size(); ++i) probes[i] = values[i * count / probes.size()];
-    std::sort(probes.begin(), probes.end());
-    const double width = probes[60] - probes[3];
-    if (width > 1e-290 && width < 1e290) {
-      low_ = probes[3] - width / 2;
-      density_ = last_ / (2 * width);
-    }
-  }
-  Row operator()(double value) const {
-    return static_cast<Row>(
-        static_cast<int>(std::min(std::max((value - low_) * density_, 0.0), last_)));
-  }
-
- private:
-  double last_;
-  double low_ = 0;
-  double density_ = 1;
-};
+// Each value's bin. The bins are equal over the range of a few probes, and the end bins take
+// whatever lies beyond.
+Rows find_bins(const double* values, Index count, Index bins) {
+  std::array<double, 32> probes{};
+  for (Index i = 0; i < probes.size(); ++i) probes[i] = values[i * count / probes.size()];
+  std::sort(probes.begin(), probes.end());
+  const double width = probes[30] - probes[1];
+  const bool has_width = width > 1e-290 && width < 1e290;
+  const auto last = static_cast<double>(bins - 1);
+  Rows found(round_up(count, simd::kGroup));
+  columns::kernels().to_bins(values, count, has_width ? probes[1] - width / 2 : 0,
+                             has_width ? last / (2 * width) : 1, last, found.data());
+  return found;
+}
 
 // Keeps only the values in bins that hold a wanted rank, and renumbers the ranks among them. The
 // entries come bin by bin, so each rank is then found within its own bin.
@@ -56,9 +49,9 @@ std::vector<Entry> select_by_bins(const double* values, Index count, std::vector
   // Many ranks get finer bins, which leaves less to sort.
   const Index bins =
       ranks.size() > 8 ? std::min<Index>(count, 65536) : std::min<Index>(count / 4, 4096);
-  const Bins bin_of(values, count, bins);
+  const Rows bin_of = find_bins(values, count, bins);
   std::vector<Row> next(bins);  // a bin's size, and then where its next entry goes
-  for (Index i = 0; i < count; ++i) ++next[bin_of(values[i])];
+  for (Index i = 0; i < count; ++i) ++next[bin_of[i]];
 
   struct Wanted {
     Index begin, end, first_rank, last_rank;
@@ -79,7 +72,7 @@ std::vector<Entry> select_by_bins(const double* values, Index count, std::vector
 
   std::vector<Entry> entries(kept);
   for (Row i = 0; i < count; ++i) {
-    Row& place = next[bin_of(values[i])];
+    Row& place = next[bin_of[i]];
     if (place != kNoRow) entries[place++] = {values[i], i};
   }
   for (const Wanted& bin : wanted)
@@ -92,7 +85,7 @@ std::vector<Entry> select_by_bins(const double* values, Index count, std::vector
 Rows positions_at_ranks(const double* values, Index count, const std::vector<Index>& ranks) {
   std::vector<Index> local = ranks;
   std::vector<Entry> entries;
-  if (count >= 400) {
+  if (count >= 200) {
     entries = select_by_bins(values, count, local);
   } else {
     entries.resize(count);
@@ -102,6 +95,12 @@ Rows positions_at_ranks(const double* values, Index count, const std::vector<Ind
   Rows positions(ranks.size());
   for (Index i = 0; i < ranks.size(); ++i) positions[i] = entries[local[i]].position;
   return positions;
+}
+
+Rows sorted_positions(const double* values, Index count) {
+  std::vector<Index> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), Index{0});
+  return positions_at_ranks(values, count, ranks);
 }
 
 std::vector<double> quantiles(const double* values, Index count,

@@ -58,7 +58,7 @@ ColumnSummary summarise_sorted(const double* lane, Index count) {
     tied = first_failure(count, [&](Index i) { return at(i) <= centre; }) -
            first_failure(count, [&](Index i) { return at(i) < centre; });
   }
-  if (tied == count) return {centre, 0, 0, 0, static_cast<double>(count)};
+  if (tied == count) return {centre, 0, 0, centre, centre, static_cast<double>(count)};
 
   // The smallest deviations are those of a window of neighbours around the centre.
   const auto deviation = [&](Index rank) {
@@ -67,8 +67,11 @@ ColumnSummary summarise_sorted(const double* lane, Index count) {
     return std::max(centre - at(low), at(low + rank) - centre);
   };
   const double below = deviation((tied + count - 1) / 2);
-  return {centre, kMadToSd * (below + 0.5 * (deviation((tied + count) / 2) - below)),
-          1 - static_cast<double>(tied) / static_cast<double>(count), at(count - 1) - at(0),
+  return {centre,
+          kMadToSd * (below + 0.5 * (deviation((tied + count) / 2) - below)),
+          1 - static_cast<double>(tied) / static_cast<double>(count),
+          at(0),
+          at(count - 1),
           static_cast<double>(count)};
 }
 
@@ -90,11 +93,14 @@ ColumnSummary summarise_column(const double* values, Index count) {
     deviations[i] = std::abs(values[i] - centre);
     tied += deviations[i] == 0 ? 1 : 0;
   }
-  if (tied == count) return {centre, 0, 0, 0, static_cast<double>(count)};
+  if (tied == count) return {centre, 0, 0, centre, centre, static_cast<double>(count)};
   std::array<double, 2> ends{};
   columns::kernels().find_range(values, count, ends.data());
-  return {centre, kMadToSd * quantiles(deviations.data(), count, {0.5}, tied)[0],
-          1 - static_cast<double>(tied) / static_cast<double>(count), ends[1] - ends[0],
+  return {centre,
+          kMadToSd * quantiles(deviations.data(), count, {0.5}, tied)[0],
+          1 - static_cast<double>(tied) / static_cast<double>(count),
+          ends[0],
+          ends[1],
           static_cast<double>(count)};
 }
 

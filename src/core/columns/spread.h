@@ -11,7 +11,8 @@ struct ColumnSummary {
   // standard deviation of normal data. Unlike the plain MAD, it is 0 only for a constant column.
   double spread;
   double untied;  // share of the values that differ from the centre
-  double range;
+  double low;
+  double high;
   double count;  // of the values that are not NaN
 };
 

@@ -1,6 +1,7 @@
 #include "core/columns/transform.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/columns/kernels.h"
 #include "core/eigen_maps.h"
@@ -19,6 +20,15 @@ void multiply(const ScaledView& points, MatrixView weights, double* out) {
     const Eigen::Index count = std::min(kRun, raw.rows() - first);
     run = (raw.middleRows(first, count).rowwise() - origin) * factor.asDiagonal();
     product.middleRows(first, count).noalias() = run * map(weights);
+  }
+}
+
+void add_weighted(const ScaledView& points, const double* weights, double gap, double* out) {
+  for (Index col = 0; col < points.cols(); ++col) {
+    for (Index row = 0; row < points.rows(); ++row) {
+      const double value = points(row, col);
+      out[row] += weights[col] * (std::isnan(value) ? gap : value);
+    }
   }
 }
 

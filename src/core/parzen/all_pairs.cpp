@@ -57,16 +57,17 @@ void TreeSum::meet(Index tile, Index first, Index places, double* totals) const 
   const auto measure = neighbors::kernels().distances;
   const auto profile_sum = kernels().profile_sum;
   ProfileJob run = job(nullptr, first, places);
-  run.mirror = first == tile * kTileRows ? nullptr : totals + first;
+  run.row_sums = first == tile * kTileRows ? nullptr : totals + first;
   for (Index query = tile * kTileRows; query < end; query += kBatch) {
     const Index count = std::min(kBatch, end - query);
     for (Index q = 0; q < count; ++q) points[q] = tiles.point(query + q);
     measure({problem_.metric, tiles.cols(), points.data(), count, tiles.point(first), places,
              distances.data(), places});
     for (Index q = 0; q < count; ++q) {
-      if (run.mirror == nullptr) hide_self(query + q, &distances[q * places], first, places);
+      if (run.row_sums == nullptr) hide_self(query + q, &distances[q * places], first, places);
       run.distances = &distances[q * places];
-      run.mirror_weight = weights_[query + q];
+      run.folding.query = points[q];
+      run.query_weight = weights_[query + q];
       totals[query + q] += profile_sum(run);
     }
   }

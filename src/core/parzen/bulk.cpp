@@ -59,13 +59,10 @@ class Regions {
         sums_(sums),
         runner_(runner),
         dim_(problem.rows.cols()),
-        error_(problem.tolerance / 2) {
-    const Index rows = problem.rows.rows();
-    total_weight_ = problem.weights == nullptr
-                        ? static_cast<double>(rows)
-                        : std::accumulate(problem.weights, problem.weights + rows, 0.0);
-    reach_ = std::sqrt(2 * std::log(4 * static_cast<double>(sources.size()) / problem.tolerance));
-  }
+        error_(problem.tolerance / 2),
+        total_weight_(problem.total_weight()),
+        reach_(
+            std::sqrt(2 * std::log(4 * static_cast<double>(sources.size()) / problem.tolerance))) {}
 
   // `sources` holds at least those within reach of the queries.
   void solve(const Rows& sources, const Rows& queries) {
@@ -216,8 +213,8 @@ class Regions {
   Runner& runner_;
   Index dim_;
   double error_;
-  double total_weight_ = 0;
-  double reach_ = 0;
+  double total_weight_;
+  double reach_;
   Rows deferred_;
 };
 
@@ -226,7 +223,7 @@ class Regions {
 bool suits_grid(const Problem& problem) {
   const Index dim = problem.rows.cols();
   return problem.profile == Profile::kGaussian && (problem.metric.power == 2 || dim == 1) &&
-         dim <= 3 && problem.tolerance >= 1e-10 &&
+         dim <= 3 && problem.mirrors.empty() && problem.tolerance >= 1e-10 &&
          std::min(problem.rows.rows(), problem.scored().rows()) >= kSmallRegion &&
          problem.rows.rows() + problem.scored().rows() >= 3000 * dim;
 }

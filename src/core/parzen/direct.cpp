@@ -13,7 +13,8 @@ constexpr double kRounding = 1e-17;
 double cycles_per_pair(const Problem& problem) {
   const double power = problem.metric.power;
   const double per_col = power == 1 || power == 2 || power == kInfinity ? 0.08 : 2;
-  return 1 + per_col * static_cast<double>(problem.rows.cols());
+  return 1 + per_col * static_cast<double>(problem.rows.cols()) +
+         static_cast<double>(problem.mirrors.size());
 }
 
 }  // namespace
@@ -26,6 +27,12 @@ TreeSum::TreeSum(const Problem& problem, const Rows& sources, const Rows& querie
     weights_[place] = problem.weight(sources_.rows()[place]);
     total_weight_ += weights_[place];
   }
+  // No image is higher than the term itself, and those left out take a twentieth of the tolerance.
+  Buffer images(problem.rows.cols(), 1.0);
+  for (const Mirror& mirror : problem.mirrors) ++images[mirror.col];
+  for (const double count : images) total_weight_ *= count;
+  least_image_ = std::log2(std::max(problem.tolerance / 20, kRounding) /
+                           static_cast<double>(1 + problem.mirrors.size()));
   if (!problem.queries && queries == sources) {
     self_ = first_rows(queries.size());
     return;
@@ -39,15 +46,19 @@ TreeSum::TreeSum(const Problem& problem, const Rows& sources, const Rows& querie
 }
 
 ProfileJob TreeSum::job(const double* distances, Index first, Index places) const {
+  const std::vector<Mirror>& mirrors = problem_.mirrors;
   return {problem_.profile,
           1 / (problem_.width * problem_.width),
-          problem_.tolerance >= 10 * kCoarseError,
+          problem_.tolerance >= 10 * kCoarseError * static_cast<double>(1 + mirrors.size() / 2),
           distances,
           &weights_[first],
           places,
           0,
           0,
-          nullptr};
+          nullptr,
+          problem_.series.data(),
+          {mirrors.data(), mirrors.size(), least_image_, problem_.rows.cols(),
+           sources_.tiles().point(first), nullptr}};
 }
 
 // A row's own term is skipped. Subtracting it afterwards would wipe out a small sum.
@@ -87,6 +98,7 @@ Index TreeSum::sum_tile(Index tile, const Lanes& base, double tolerance, Lanes& 
       distances[i] = kFarAway;
     ProfileJob run = job(distances, first, places);
     run.base = base[q];
+    run.folding.query = queries().tiles().point(tile * kTileRows + q);
     sums[q] += profile_sum(run);
     pairs += places;
     if (sums[q] <= 3 * at_last_reach[q]) return;

@@ -51,6 +51,7 @@ class TreeSum {
   Buffer weights_;                     // in the tree's order; 0 for the padding
   Rows self_;                          // each query's own place among the sources, if any
   double total_weight_ = 0;
+  double least_image_ = 0;
 };
 
 }  // namespace oddpoint::parzen

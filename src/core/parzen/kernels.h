@@ -16,7 +16,32 @@ enum class Profile {
   kEpanechnikov,
   kBiweight,
   kTriweight,
-  kCosine
+  kCosine,
+  kSeries  // a given polynomial in 2 u - 1, up to u = 1
+};
+
+// Enough to give the exponential kernel's peak within 1e-7.
+constexpr Index kSeriesTerms = 16;
+
+// A row exactly one bandwidth away is outside a compact kernel, whichever way u^2 was rounded.
+constexpr double kEdge = 1 - 1e-13;
+
+// A bound reflects a coordinate x to shift + sign * x.
+struct Mirror {
+  Index col;
+  double sign;
+  double shift;
+};
+
+// With bounds, a Gaussian term is the plain one times a factor for each column: 1 plus the
+// relative heights of the query's images. So no sum over the corners is needed.
+struct Folding {
+  const Mirror* mirrors;  // in order of their columns
+  Index count;
+  double least;  // the log2 of the lowest relative height that counts
+  Index dim;
+  const double* tiles;
+  const double* query;  // a point within Tiles
 };
 
 struct ProfileJob {
@@ -25,10 +50,12 @@ struct ProfileJob {
   bool coarse;                  // a relative error of kCoarseError will do
   const double* distances;      // squared
   const double* weights;
-  Index rows;            // a multiple of kTileRows
-  double base;           // squared distance whose kernel value counts as 1 (unbounded kernels)
-  double mirror_weight;  // with `mirror`: mirror[i] += mirror_weight * K(i)
-  double* mirror;
+  Index rows;           // a multiple of kTileRows
+  double base;          // squared distance whose kernel value counts as 1 (unbounded kernels)
+  double query_weight;  // with `row_sums`: row_sums[i] += query_weight * K(i)
+  double* row_sums;
+  const double* series;
+  Folding folding;
 };
 
 constexpr double kCoarseError = 3e-9;

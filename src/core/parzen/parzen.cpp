@@ -7,6 +7,8 @@
 #include "core/neighbors/distinct.h"
 #include "core/parzen/bulk.h"
 #include "core/parzen/direct.h"
+#include "core/parzen/line.h"
+#include "core/parzen/mixture.h"
 #include "core/random.h"
 
 namespace oddpoint::parzen {
@@ -34,6 +36,11 @@ bool has_many_copies(const ScaledView& points) {
   return DistinctRows(points.over(probed)).size() + 16 < probes.size();
 }
 
+void sum_over_rows(const Problem& problem, const Rows& sources, double* sums, Runner& runner) {
+  if (suits_mixture(problem)) return sum_mixture(problem, sources, sums, runner);
+  sum_directly(problem, sources, sums, runner);
+}
+
 // Sums over distinct rows, each with the weight of all its copies.
 void sum_over_distinct(const Problem& problem, double* sums, Runner& runner) {
   const DistinctRows distinct(problem.rows);
@@ -55,13 +62,26 @@ void sum_over_distinct(const Problem& problem, double* sums, Runner& runner) {
   Problem merged = problem;
   merged.rows = problem.rows.over(distinct_rows);
   merged.weights = weights.data();
-  if (problem.queries) return sum_directly(merged, weighted_rows(merged), sums, runner);
+  if (problem.queries) return sum_over_rows(merged, weighted_rows(merged), sums, runner);
   Buffer merged_sums(distinct.size(), kNaN);
-  sum_directly(merged, weighted_rows(merged), merged_sums.data(), runner);
-  for (Index row = 0; row < rows; ++row) sums[row] = merged_sums[distinct.group[row]] + others[row];
+  sum_over_rows(merged, weighted_rows(merged), merged_sums.data(), runner);
+  for (Index row = 0; row < rows; ++row)
+    sums[row] = merged_sums[distinct.group[row]] + others[row] * own_term(problem, row);
 }
 
 }  // namespace
+
+double own_term(const Problem& problem, Index row) {
+  double product = 1;
+  double factor = 1;
+  for (Index i = 0; i < problem.mirrors.size(); ++i) {
+    const auto [col, sign, shift] = problem.mirrors[i];
+    if (i > 0 && col != problem.mirrors[i - 1].col) product *= std::exchange(factor, 1);
+    const double u = (shift + (sign - 1) * problem.rows(row, col)) / problem.width;
+    factor += std::exp(-u * u / 2);
+  }
+  return product * factor;
+}
 
 EmptySums log_sums(const Problem& problem, double log_offset, double* sums, Runner& runner) {
   const Rows sources = weighted_rows(problem);
@@ -69,10 +89,12 @@ EmptySums log_sums(const Problem& problem, double log_offset, double* sums, Runn
   if (runner.is_shared()) std::fill_n(sums, count, kNaN);
   if (suits_grid(problem)) {
     sum_bulk_and_tail(problem, sources, sums, runner);
+  } else if (suits_line(problem)) {
+    sum_along_line(problem, sources, sums, runner);
   } else if (problem.scored().rows() >= 256 && has_many_copies(problem.rows)) {
     sum_over_distinct(problem, sums, runner);
   } else {
-    sum_directly(problem, sources, sums, runner);
+    sum_over_rows(problem, sources, sums, runner);
   }
 
   Rows faint;

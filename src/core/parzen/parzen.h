@@ -19,9 +19,15 @@ struct Problem {
   double tolerance = 0;  // bound on every sum's relative error
   // What each query's sum starts from; null means 0. A larger sum allows a larger error.
   const double* starts = nullptr;
+  std::vector<double> series;   // for Profile::kSeries, lowest power first
+  std::vector<Mirror> mirrors;  // for a Gaussian with bounds; see Folding
 
   const ScaledView& scored() const { return queries ? *queries : rows; }
   double weight(Index row) const { return weights == nullptr ? 1 : weights[row]; }
+  double total_weight() const {
+    return weights == nullptr ? static_cast<double>(rows.rows())
+                              : std::accumulate(weights, weights + rows.rows(), 0.0);
+  }
   double start(Index query) const { return starts == nullptr ? 0 : starts[query]; }
   bool is_compact() const {
     return profile != Profile::kGaussian && profile != Profile::kExponential;
@@ -33,6 +39,9 @@ struct EmptySums {
   Rows queries;
   Buffer gaps;
 };
+
+// A row's kernel at the row itself, which is 1 without mirrors.
+double own_term(const Problem& problem, Index row);
 
 // Writes each query's log sum plus `log_offset`, or NaN outside the runner's share.
 EmptySums log_sums(const Problem& problem, double log_offset, double* sums, Runner& runner);

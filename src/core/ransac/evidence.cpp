@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/columns/order_statistics.h"
 #include "core/ransac/design.h"
 
 namespace oddpoint::ransac {
@@ -10,7 +11,11 @@ namespace {
 
 // Sorts the rows by their value, and returns each group of two or more tied ones.
 std::vector<Rows> sort_into_ties(Rows& rows, const double* values, double tolerance) {
-  std::sort(rows.begin(), rows.end(), [&](Row a, Row b) { return values[a] < values[b]; });
+  Buffer keys(rows.size());
+  for (Index i = 0; i < rows.size(); ++i) keys[i] = values[rows[i]];
+  Rows sorted = sorted_positions(keys.data(), keys.size());
+  for (Row& place : sorted) place = rows[place];
+  rows = std::move(sorted);
   std::vector<Rows> ties;
   for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
     while (last != rows.end() && values[*last] - values[*first] <= tolerance) ++last;

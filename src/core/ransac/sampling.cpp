@@ -34,7 +34,7 @@ double direction_of(const double* values, const double* other, Index count) {
 
 // Orders rows by their values. That order survives a shuffle of the rows, a change of units or
 // signs, and the addition of a trend, so the search survives them too.
-void sort_by_value(const Design& design, Rows& rows) {
+Rows rows_by_value(const Design& design) {
   std::vector<const double*> keys;
   for (const Column& column : design.columns) {
     if (column.values != nullptr) keys.push_back(column.values);
@@ -42,15 +42,24 @@ void sort_by_value(const Design& design, Rows& rows) {
   if (design.weights != nullptr) keys.push_back(design.weights);
   // Most keys are never reached, so each direction is found when it is first needed.
   std::vector<double> directions(keys.size(), 0.0);
-  std::sort(rows.begin(), rows.end(), [&](Row a, Row b) {
-    for (Index i = 0; i < keys.size(); ++i) {
-      if (keys[i][a] == keys[i][b]) continue;
-      if (directions[i] == 0)
-        directions[i] = direction_of(keys[i], design.response().values, design.rows);
-      return directions[i] * keys[i][a] < directions[i] * keys[i][b];
+  const auto direction = [&](Index i) {
+    if (directions[i] == 0)
+      directions[i] = direction_of(keys[i], design.response().values, design.rows);
+    return directions[i];
+  };
+  const auto is_before = [&](Row a, Row b) {
+    for (Index i = 1; i < keys.size(); ++i) {
+      if (keys[i][a] != keys[i][b]) return direction(i) * keys[i][a] < direction(i) * keys[i][b];
     }
     return a < b;
-  });
+  };
+  Rows rows = sorted_positions(keys[0], design.rows);
+  if (direction(0) < 0) std::reverse(rows.begin(), rows.end());
+  for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
+    while (last != rows.end() && keys[0][*last] == keys[0][*first]) ++last;
+    if (last - first > 1) std::sort(first, last, is_before);
+  }
+  return rows;
 }
 
 // Keeps `count` of the rows, in random order.
@@ -65,7 +74,7 @@ SampledRows sample_rows(const Design& design, Index count, Index noise_count, st
   Random random(seed, ~0ULL);
   SampledRows rows;
   rows.for_trials = rows.for_noise = spaced_rows(design.rows, std::max(noise_count, count), random);
-  if (rows.for_noise.size() == design.rows) sort_by_value(design, rows.for_trials);
+  if (rows.for_noise.size() == design.rows) rows.for_trials = rows_by_value(design);
   keep_random(rows.for_trials, std::min(count, design.rows), random);
   return rows;
 }

@@ -1,10 +1,9 @@
 #include "core/screen/ellipsoid.h"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 
 #include "core/columns/kernels.h"
-#include "core/eigen_maps.h"
+#include "core/screen/gaps.h"
 
 namespace oddpoint::screen {
 namespace {
@@ -25,56 +24,25 @@ double without_own_share(double squared, double share) {
 }
 
 // The precision of the cells that a row has is the whole precision less cross' * cross, which is
-// the Schur complement of its gaps. Neighbouring rows often have the same gaps, and share the work.
-class Gaps {
- public:
-  explicit Gaps(const Ellipsoid& ellipsoid)
-      : precision_(map(ellipsoid.precision)), centres_(map(ellipsoid.centres)) {
-    update();
+// the Schur complement of its gaps.
+struct Remainder {
+  Remainder(const Ellipsoid& ellipsoid, const Gaps& gaps) : root(gaps.root()) {
+    const auto precision = map(ellipsoid.precision);
+    cross.resize(gaps.count(), precision.cols());
+    for (Eigen::Index i = 0; i < gaps.count(); ++i) cross.row(i) = precision.col(gaps.column(i));
+    gaps.apply_root(cross);
+    cross_centres = cross.lazyProduct(map(ellipsoid.centres));
+    deviation = (precision.diagonal() - cross.colwise().squaredNorm().transpose())
+                    .cwiseMax(kEpsilon * precision.diagonal())
+                    .cwiseSqrt()
+                    .cwiseInverse();
+    for (Eigen::Index i = 0; i < gaps.count(); ++i) deviation[gaps.column(i)] = root.col(i).norm();
   }
 
-  void take(const ScaledView& points, Index row) {
-    found_.clear();
-    for (Index col = 0; col < points.cols(); ++col) {
-      if (std::isnan(points.raw(row, col))) found_.push_back(signed_size(col));
-    }
-    if (found_ == columns) return;
-    columns = found_;
-    update();
-  }
-
-  std::vector<Eigen::Index> columns;
-  MatrixXd root;           // root' * root is the covariance of the gaps, given the other cells
+  MatrixXd root;           // see Gaps
   MatrixXd cross;          // root times the gaps' rows of the precision
   MatrixXd cross_centres;  // cross times the centres
   VectorXd deviation;      // of each cell, given the row's other cells
-
- private:
-  void update() {
-    const Eigen::Index count = signed_size(columns.size());
-    cross.resize(count, precision_.cols());
-    MatrixXd corner(count, count);
-    for (Eigen::Index i = 0; i < count; ++i) cross.row(i) = precision_.row(column(i));
-    for (Eigen::Index i = 0; i < count; ++i) corner.col(i) = cross.col(column(i));
-    root.setIdentity(count, count);
-    if (count > 0) {
-      const Eigen::LLT<MatrixXd> factor(corner);
-      factor.matrixL().solveInPlace(cross);
-      factor.matrixL().solveInPlace(root);
-    }
-    cross_centres = cross.lazyProduct(centres_);
-    deviation = (precision_.diagonal() - cross.colwise().squaredNorm().transpose())
-                    .cwiseMax(kEpsilon * precision_.diagonal())
-                    .cwiseSqrt()
-                    .cwiseInverse();
-    for (Eigen::Index i = 0; i < count; ++i) deviation[column(i)] = root.col(i).norm();
-  }
-
-  Eigen::Index column(Eigen::Index gap) const { return columns[static_cast<Index>(gap)]; }
-
-  Eigen::Map<const MatrixXd> precision_;
-  Eigen::Map<const MatrixXd> centres_;
-  std::vector<Eigen::Index> found_;
 };
 
 // Places a run of rows. It treats all as complete, with each gap at the centre, and then corrects
@@ -89,8 +57,10 @@ class Placer {
         products_(products),
         rows_(rows),
         out_(out),
-        gaps_(ellipsoid),
-        complete_(ellipsoid) {}
+        wants_cells_(out.expected != nullptr || out.residual != nullptr || out.worst != nullptr),
+        gaps_(ellipsoid.precision),
+        remainder_(ellipsoid, gaps_),
+        complete_deviation_(remainder_.deviation) {}
 
   void place(Index first) {
     first_ = signed_size(first);
@@ -99,8 +69,7 @@ class Placer {
     if (out_.best_level != nullptr)
       along_.noalias() = slope_.matrix().lazyProduct(map(ellipsoid_.centres));
     for (Eigen::Index i = 0; i < count_; ++i) finish_row(i);
-    if (out_.expected != nullptr || out_.residual != nullptr || out_.worst != nullptr)
-      write_cells();
+    if (wants_cells_) write_cells();
   }
 
  private:
@@ -115,9 +84,9 @@ class Placer {
       double* value = &value_(0, signed_size(col));
       vectors.rescale(points.raw.column(col) + first_, count, points.origin[col],
                       points.factor[col], value);
-      for (Eigen::Index i = 0; i < count_; ++i)
-        offset_(i, signed_size(col)) =
-            value[i] - ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+      vectors.rescale(value, count, ellipsoid_.centres(col, 0), 1, &offset_(0, signed_size(col)));
+      for (Eigen::Index i = 0; rows_.levels != nullptr && i < count_; ++i)
+        offset_(i, signed_size(col)) = value[i] - centre(i, col);
     }
     // NaN in a row's sum marks its gaps.
     row_sum_.setZero(count_);
@@ -130,21 +99,29 @@ class Placer {
     squared_.setZero(count_);
     for (Eigen::Index col = 0; col < value_.cols(); ++col)
       squared_ += offset_.col(col) * slope_.col(col);
-    deviation_ = complete_.deviation.array().transpose().replicate(count_, 1);
+    deviation_.resizeLike(value_);
+    for (Eigen::Index col = 0; wants_cells_ && col < value_.cols(); ++col)
+      deviation_.col(col) = complete_deviation_[col];
     inflation_.setOnes(count_);
   }
 
   // Moves each gap to its mean given the row's other cells, where the slope along it is 0.
   void allow_for_gaps(Eigen::Index i) {
-    gaps_.take(rows_.points, static_cast<Index>(first_ + i));
-    pull_.noalias() = gaps_.cross.lazyProduct(offset_.row(i).matrix().transpose());
-    slope_.row(i) -= pull_.transpose().lazyProduct(gaps_.cross).array();
-    squared_[i] = (offset_.row(i) * slope_.row(i)).sum();
-    for (Index gap = 0; gap < gaps_.columns.size(); ++gap) {
-      offset_(i, gaps_.columns[gap]) = -gaps_.root.col(signed_size(gap)).dot(pull_);
-      slope_(i, gaps_.columns[gap]) = 0;
+    const bool is_new = gaps_.take(rows_.points.raw, static_cast<Index>(first_ + i));
+    pull_.resize(gaps_.count());
+    for (Eigen::Index gap = 0; gap < gaps_.count(); ++gap)
+      pull_[gap] = slope_(i, gaps_.column(gap));
+    gaps_.apply_root(pull_);
+    squared_[i] -= pull_.squaredNorm();
+    if (!wants_cells_ && out_.best_level == nullptr) return;
+
+    if (is_new) remainder_ = Remainder(ellipsoid_, gaps_);
+    slope_.row(i) -= pull_.transpose().lazyProduct(remainder_.cross).array();
+    for (Eigen::Index gap = 0; gap < gaps_.count(); ++gap) {
+      offset_(i, gaps_.column(gap)) = -remainder_.root.col(gap).dot(pull_);
+      slope_(i, gaps_.column(gap)) = 0;
     }
-    deviation_.row(i) = gaps_.deviation.transpose();
+    deviation_.row(i) = remainder_.deviation.transpose();
     if (out_.best_level != nullptr)
       along_.row(i) = slope_.row(i).matrix().lazyProduct(map(ellipsoid_.centres));
   }
@@ -152,24 +129,24 @@ class Placer {
   void finish_row(Eigen::Index i) {
     const bool has_gaps = std::isnan(row_sum_[i]);
     if (has_gaps) allow_for_gaps(i);
-    const Gaps& gaps = has_gaps ? gaps_ : complete_;
+    const Eigen::Index gaps = has_gaps ? gaps_.count() : 0;
     const double squared = std::max(squared_[i], 0.0);
-    if (rows_.shares != nullptr)
+    if (rows_.shares != nullptr && rows_.shares[first_ + i] > 0)
       inflation_[i] = without_own_share(squared, rows_.shares[first_ + i]);
-    if (level(i) < 0 || gaps.columns.size() == rows_.points.cols()) return;
+    if (level(i) < 0 || gaps == value_.cols()) return;
     if (out_.distance != nullptr)
       out_.distance[first_ + i] = as_if_complete(squared * inflation_[i], gaps);
     if (out_.best_level != nullptr) write_best_level(i, squared, gaps);
   }
 
-  void write_best_level(Eigen::Index i, double squared, const Gaps& gaps) const {
+  void write_best_level(Eigen::Index i, double squared, Eigen::Index gaps) const {
     const Eigen::Index own = level(i);
+    const MatrixXd& unseen = remainder_.cross_centres;
     double least = kInfinity;
     double best = 0;
     for (Eigen::Index other = 0; other < along_.cols(); ++other) {
       double apart = products_(other, other) - 2 * products_(other, own) + products_(own, own);
-      if (!gaps.columns.empty())
-        apart -= (gaps.cross_centres.col(other) - gaps.cross_centres.col(own)).squaredNorm();
+      if (gaps > 0) apart -= (unseen.col(other) - unseen.col(own)).squaredNorm();
       const double moved = std::max(squared - 2 * (along_(i, other) - along_(i, own)) + apart, 0.0);
       const double cost = moved - 2 * ellipsoid_.log_shares[other];
       if (cost >= least) continue;
@@ -190,8 +167,9 @@ class Placer {
       };
       residual_ = slope_.col(at) * deviation_.col(at) * inflation_;
       expected_ = offset_.col(at) - residual_ * deviation_.col(at);
-      for (Eigen::Index i = 0; i < count_; ++i)
-        expected_[i] += ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+      if (rows_.levels == nullptr) expected_ += ellipsoid_.centres(col, 0);
+      for (Eigen::Index i = 0; rows_.levels != nullptr && i < count_; ++i)
+        expected_[i] += centre(i, col);
       write(expected_.data(), out_.expected);
       write(&deviation_(0, at), out_.deviation);
       if (rows_.margins.empty()) continue;
@@ -206,11 +184,10 @@ class Placer {
 
   // By Fisher's approximation, the distance in k columns is normal around sqrt(k - 1/2), with the
   // same spread for every k.
-  double as_if_complete(double squared, const Gaps& gaps) const {
-    if (gaps.columns.empty()) return std::sqrt(squared);
+  double as_if_complete(double squared, Eigen::Index gaps) const {
+    if (gaps == 0) return std::sqrt(squared);
     const double all = static_cast<double>(rows_.points.cols()) - 0.5;
-    return std::sqrt(squared) + std::sqrt(all) -
-           std::sqrt(all - static_cast<double>(gaps.columns.size()));
+    return std::sqrt(squared) + std::sqrt(all) - std::sqrt(all - static_cast<double>(gaps));
   }
 
   // From 0, or -1 if it is not known.
@@ -218,12 +195,18 @@ class Placer {
     return rows_.levels == nullptr ? 0 : std::max(rows_.levels[first_ + i], 0) - 1;
   }
 
+  double centre(Eigen::Index i, Index col) const {
+    return ellipsoid_.centres(col, static_cast<Index>(std::max(level(i), 0)));
+  }
+
   const Ellipsoid& ellipsoid_;
   const MatrixXd& products_;  // centres' * precision * centres
   const PlacedRows& rows_;
   const Placement& out_;
+  bool wants_cells_;
   Gaps gaps_;
-  const Gaps complete_;
+  Remainder remainder_;  // for those gaps
+  VectorXd complete_deviation_;
   Eigen::Index first_ = 0;
   Eigen::Index count_ = 0;
   // A row for each row of the run.
@@ -247,22 +230,6 @@ void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placem
                       Placer placer(ellipsoid, products, rows, out);
                       for (Index run = begin; run < end; ++run) placer.place(run * Placer::kRows);
                     });
-}
-
-Matrix unseen_covariance(const Ellipsoid& ellipsoid, const ScaledView& points, Runner& runner) {
-  Matrix total(points.cols(), points.cols(), 0);
-  Gaps gaps(ellipsoid);
-  for (Index row = 0; row < points.rows(); ++row) {
-    runner.poll();
-    gaps.take(points, row);
-    for (Index i = 0; i < gaps.columns.size(); ++i) {
-      for (Index j = 0; j < gaps.columns.size(); ++j) {
-        map(total)(gaps.columns[i], gaps.columns[j]) +=
-            gaps.root.col(signed_size(i)).dot(gaps.root.col(signed_size(j)));
-      }
-    }
-  }
-  return total;
 }
 
 }  // namespace oddpoint::screen

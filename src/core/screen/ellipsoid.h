@@ -39,7 +39,4 @@ struct Placement {
 void place_rows(const Ellipsoid& ellipsoid, const PlacedRows& rows, const Placement& out,
                 Runner& runner);
 
-// The covariance of each row's gaps given its other cells, summed over the rows.
-Matrix unseen_covariance(const Ellipsoid& ellipsoid, const ScaledView& points, Runner& runner);
-
 }  // namespace oddpoint::screen

@@ -11,10 +11,10 @@ namespace oddpoint::screen {
 // The log of the weighted harmonic mean of each row's p-values, which come as logs. A member with
 // NaN has no say in that row, and a row without any gets `missing`.
 inline void harmonic_mean(const std::vector<const double*>& log_p,
-                          const std::vector<double>& weights, Index rows, double missing,
-                          double* out) {
+                          const std::vector<double>& weights, Index begin, Index end,
+                          double missing, double* out) {
   constexpr double kLowest = std::numeric_limits<double>::lowest();
-  for (Index row = 0; row < rows; ++row) {
+  for (Index row = begin; row < end; ++row) {
     double least = 0;
     for (const double* member : log_p) least = member[row] < least ? member[row] : least;
     least = std::max(least, kLowest);

@@ -106,16 +106,19 @@ Side fit_side(const Distances& side, const Distances& other, bool is_distance) {
   const double skew_bend = std::max(1 / other.outer_mean() - 1 / side.outer_mean(), 0.0);
   const double skew = is_distance ? 0 : std::log1p(skew_bend * side.outer_mean()) / 1.27;
   double scale = 0;
+  Values logs(used.size());
   const auto loss = [&](double stretch) {
     const double bend = std::sinh(stretch) / typical;
     double weight = 0;
     double sum = 0;
     double squares = 0;
-    for (const Index rank : used) {
-      const double value = std::log1p(bend * side.values[rank]);
-      weight += side.weights[rank];
-      sum += side.weights[rank] * value;
-      squares += side.weights[rank] * value * value;
+    for (Index i = 0; i < used.size(); ++i) logs[i] = 1 + bend * side.values[used[i]];
+    columns::kernels().logarithms(logs.data(), used.size(), 0);
+    for (Index i = 0; i < used.size(); ++i) {
+      const double share = side.weights[used[i]];
+      weight += share;
+      sum += share * logs[i];
+      squares += share * logs[i] * logs[i];
     }
     const double deviation = std::sqrt(squares / weight);
     scale = deviation / bend;

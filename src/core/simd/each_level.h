@@ -16,6 +16,22 @@
 #include <arm_neon.h>
 #endif
 
+// GCC for Windows spills wide vectors with aligned moves, to a stack that is not aligned for them
+// (GCC bug 54412). These macros have the assembler write the unaligned moves, which are as fast.
+// They apply on Linux too, where tools/lint.R checks that no aligned one is left.
+#if defined(ODDPOINT_WIDE_LEVELS) && !defined(__clang__) && !defined(__APPLE__)
+#define ODDPOINT_RENAME(from, to) ".macro " from " operands:vararg\n" to " \\operands\n.endm\n"
+// clang-format off
+__asm__(".ifndef .Lunaligned_moves\n.set .Lunaligned_moves, 1\n"
+        ODDPOINT_RENAME("vmovapd", "vmovupd")
+        ODDPOINT_RENAME("vmovaps", "vmovups")
+        ODDPOINT_RENAME("vmovdqa", "vmovdqu")
+        ODDPOINT_RENAME("vmovdqa32", "vmovdqu32")
+        ODDPOINT_RENAME("vmovdqa64", "vmovdqu64")
+        ".endif");
+// clang-format on
+#endif
+
 namespace oddpoint::ODDPOINT_OWNER {
 
 using simd::kGroup;

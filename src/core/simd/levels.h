@@ -3,9 +3,7 @@
 
 #include "core/matrix.h"
 
-// GCC for Windows can misalign spilled AVX registers (GCC bug 54412), so there the wider levels
-// are built only on request.
-#if defined(__x86_64__) && (!defined(_WIN32) || defined(__clang__) || defined(ODDPOINT_WINDOWS_AVX))
+#ifdef __x86_64__
 #define ODDPOINT_WIDE_LEVELS
 #endif
 
