@@ -50,7 +50,11 @@ number_groups <- function(keys) {
     values <- key_values(key)
     distinct <- !duplicated(values)
     # A 64-bit key loses digits as a double, and its text then breaks the ties.
-    sizes <- if (is.factor(key)) key[distinct] else suppressWarnings(as_plain_numbers(key[distinct]))
+    sizes <- if (is.factor(key)) {
+      key[distinct]
+    } else {
+      suppressWarnings(as_plain_numbers(key[distinct]))
+    }
     as.double(match(values, values[distinct][order(sizes, values[distinct])]))
   })
   cpp_row_groups(do.call(cbind, unname(ranks)), no_scaling(length(keys)))

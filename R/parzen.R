@@ -63,15 +63,17 @@
 #' A length cannot be negative, but the bumps near 0 spill over it. The estimate is then
 #' about half too low at 0. `bounds` folds the spilt part back, as in a mirror. The
 #' density is 0 outside the bounds and integrates to 1 within them, and a new row outside
-#' is flagged. Each column multiplies the time by about two with one bound, and by about ten
-#' with two. So bound only the columns whose rows come near their limits.
+#' is flagged. With the Gaussian kernel, each bound about adds the time of the plain fit. With
+#' the others, each column multiplies the time by about two with one bound, and by about ten with
+#' two. So bound only the columns whose rows come near their limits.
 #'
 #' @section Cost:
 #' Memory grows as `n d` and the full sum takes
 #' `n^2 d` time. With a `tolerance`, the Gaussian kernel in 1 to 3 dimensions
-#' takes time close to linear in `n`. Elsewhere a tree skips the rows that are
-#' too far away to matter, so time follows the number of pairs within reach and
-#' is at most that of the full sum. It says so if that may be minutes.
+#' takes time close to linear in `n`, and so does every other kernel in one. Elsewhere a
+#' tree skips the rows that are too far away to matter, so time follows the number of
+#' pairs within reach and is at most that of the full sum. It says so if that may be minutes.
+#' In 2 or 3 dimensions, the exponential kernel needs only the pairs within one bandwidth.
 #'
 #' `method = "sample"` takes time in proportion to `n`. It estimates every row's
 #' density from 256 rows, the lowest 5% again from 4,096, and the lowest 1% from

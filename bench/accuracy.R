@@ -52,7 +52,8 @@ recovery <- function(rate, kind) {
   files <- c(tempfile(), tempfile())
   write_matrix(as.matrix(do.call(rbind, sets)), files[1])
   if (run_python("sklearn_planes", files, nrow(sets[[1]]))) {
-    found$`scikit-learn` <- split(read_matrix(files[2])[-(1:2)], rep(1:50, each = 3))
+    fits <- split(read_matrix(files[2])[-(1:2)], rep(1:100, each = 3))
+    found[c("scikit-learn", "scikit-learn, 3 sd")] <- list(fits[1:50], fits[51:100])
   }
   data.frame(
     Outliers = kind,
@@ -131,7 +132,7 @@ if (dir.exists(folder)) {
     },
     double(3)
   ))
-  auc <- cbind(ours, as.matrix(peers[c("pyod_abod", "pyod_kde", "pyod_iforest")]))
+  auc <- cbind(ours, as.matrix(peers[c("pyod_abod", "pyod_kde", "pyod_iforest", "kth_neighbor")]))
   cat("ROC AUC\n\n")
   print_table(data.frame(
     Set = c(sub("^\\d+_", "", peers$name), "**Mean**"),

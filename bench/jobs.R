@@ -137,7 +137,7 @@ small <- function(name, ours) {
   )
 }
 
-screen <- function(size, data, goal = 1) {
+screen <- function(size, data, goal = 2) {
   list(
     title = paste("Screen,", size),
     data = data,
@@ -146,6 +146,8 @@ screen <- function(size, data, goal = 1) {
     peers = list(isolation_forest = peer(goal, compare = FALSE))
   )
 }
+
+mcd_by_group <- function(frame) length(lapply(split(frame[1:3], frame$y), robustbase::covMcd))
 
 # 70% clutter. The answer is the radius, or the line's slope.
 shape_fit <- function(shape) {
@@ -176,7 +178,14 @@ jobs <- list(
   }),
   screen_wide = screen("10,000 x 50", untidy(1e4, 50)),
   screen_tall = screen("100,000 x 10", untidy(1e5, 10)),
-  screen_huge = screen("1,000,000 x 10", untidy(1e6, 10), 2),
+  screen_huge = screen("1,000,000 x 10", untidy(1e6, 10), 4),
+  screen_groups = list(
+    title = "Screen, 1,000 groups of 30 x 3",
+    data = function() cbind(normal(3e4, 3)(), rep(1:1000, each = 30)),
+    ours = on_frame(function(frame) oddpoint::screen_outliers(frame, by = "y")),
+    answer = function(fit, x) fit$score,
+    peers = list(covMcd = peer(2, on_frame(mcd_by_group), "robustbase", compare = FALSE))
+  ),
   screen_series = list(
     title = "Screen, a series of 100,000 with a season",
     data = function() matrix(seq_len(1e5) / 1e4 + 5 * sinpi(seq_len(1e5) / 12) + stats::rnorm(1e5)),
@@ -284,7 +293,7 @@ jobs <- list(
     "formula",
     list(lm = least_squares(1), lmrob = robust("lmrob", "robustbase"))
   ),
-  ransac_medium = line_fit(1e4, "x, y", list(sklearn_ransac = peer(15))),
+  ransac_medium = line_fit(1e4, "x, y", list(sklearn_ransac = peer(10))),
   ransac_medium_formula = line_fit(
     1e4,
     "formula",

@@ -82,8 +82,9 @@ def sklearn_ransac(x, threshold):
 
 
 def sklearn_planes(x, rows):
-    """Default fits to data sets of `rows` rows each, stacked in x."""
-    return np.concatenate([sklearn_ransac(part, 0) for part in np.split(x, len(x) // int(rows))])
+    """Fits to data sets of `rows` rows each, stacked in x: by default, then with 3 sd."""
+    parts = np.split(x, len(x) // int(rows))
+    return np.concatenate([sklearn_ransac(part, limit) for limit in (0, 3) for part in parts])
 
 
 AS_SURE_AS_ODDPOINT = {"stop_probability": 0.9999, "max_trials": 100_000, "rng": 0}

@@ -5,11 +5,9 @@
 # The list of tables and the planting are in <folder>/checks, and it is skipped without them.
 source("bench/common.R")
 
-here <- checks_folder()
-if (!dir.exists(here)) {
+if (!dir.exists(checks_folder())) {
   quit()
 }
-invisible(utils::capture.output(source(file.path(here, "tables.R"))))
 measures <- c(
   untouched = "Share flagged in untouched tables",
   slip = "Slipped decimal points found",
@@ -19,14 +17,23 @@ measures <- c(
   label = "A wrong label",
   reason = "First reason right, for a slip"
 )
-shown <- function(names) ifelse(is.na(figures[names]), NA, sprintf("%.3f", figures[names]))
-print_table(data.frame(
-  Measure = c(measures, "Untouched tables with over 5% flagged"),
-  Tables = c(colSums(!is.na(found[names(measures)])), nrow(found)),
-  "screen_outliers()" = c(shown(names(measures)), figures[["over_5_percent"]]),
-  "covMcd()" = c(
-    shown(paste0("mcd_", names(measures))),
-    sum(found$mcd_untouched > 0.05, na.rm = TRUE)
-  ),
-  check.names = FALSE
-))
+report <- function(index) {
+  check <- run_check("tables.R", index = utils::read.csv(file.path(checks_folder(), index)))
+  found <- check$found
+  figures <- check$figures
+  # covMcd() cannot judge a row with a gap.
+  figures["mcd_gap"] <- NA
+  shown <- function(names) ifelse(is.na(figures[names]), NA, sprintf("%.3f", figures[names]))
+  print_table(data.frame(
+    Measure = c(measures, "Untouched tables with over 5% flagged"),
+    Tables = c(colSums(!is.na(found[names(measures)])), nrow(found)),
+    "screen_outliers()" = c(shown(names(measures)), figures[["over_5_percent"]]),
+    "covMcd()" = c(
+      shown(paste0("mcd_", names(measures))),
+      sum(found$mcd_untouched > 0.05, na.rm = TRUE)
+    ),
+    check.names = FALSE
+  ))
+}
+report("tables.csv")
+report("textbook-tables.csv")

@@ -57,14 +57,18 @@ Buffer answers(Index threads) {
   all.insert(all.end(), nearest.column(0), nearest.column(1));
 
   const Points deep(4000, 8);
-  for (const Points* points : {&flat, &deep}) {
+  const Points line(20000, 1);
+  for (const Points* points : {&line, &flat, &deep}) {
     for (const parzen::Profile profile :
-         {parzen::Profile::kGaussian, parzen::Profile::kEpanechnikov}) {
+         {parzen::Profile::kGaussian, parzen::Profile::kEpanechnikov,
+          parzen::Profile::kExponential}) {
       parzen::Problem density;
       density.rows = points->view();
       density.profile = profile;
-      density.width = points == &flat ? 0.2 : 9;
-      density.tolerance = 1e-8;
+      density.width = points == &deep ? 9 : 0.2;
+      density.tolerance = profile == parzen::Profile::kExponential ? 1e-6 : 1e-8;
+      if (points == &deep && profile == parzen::Profile::kGaussian)
+        density.mirrors = {{0, -1, -12}, {0, -1, 12}, {3, -1, 12}};
       Buffer sums(density.rows.rows());
       parzen::log_sums(density, 0, sums.data(), runner);
       keep(sums);

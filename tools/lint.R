@@ -94,5 +94,17 @@ passed["clang-tidy"] <- on_each(units, function(unit) {
   run("clang-tidy", "--quiet", unit, "--", flags)
 })
 
+# GCC for Windows would crash on these; see src/core/simd/each_level.h. Debian's MinGW is patched
+# against that, so the check reads the code of the ordinary GCC.
+passed["no aligned wide moves"] <- R.version$arch != "x86_64" ||
+  on_each(grep("kernels\\.cpp$", units, value = TRUE), function(unit) {
+    object <- tempfile(fileext = ".o")
+    run("g++", flags, "-O2", "-c", unit, "-o", object)
+    wide <- grep("%[yz]mm", system2("objdump", c("-d", shQuote(object)), TRUE), value = TRUE)
+    aligned <- grep("vmov(ap[sd]|dqa|nt).*\\(", wide, value = TRUE)
+    writeLines(utils::head(aligned))
+    length(wide) > 0 && length(aligned) == 0
+  })
+
 writeLines(paste(format(names(passed)), ifelse(passed, "ok", "FAILED")))
 quit(status = as.integer(!all(passed)))

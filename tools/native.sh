@@ -4,7 +4,7 @@
 #   tools/native.sh [address] [thread] [torture] [clang] [eigen] [arm] [mingw] [coverage]
 #
 # Without arguments it runs them all. On Debian they need clang, libeigen3-dev, r-cran-covr,
-# g++-aarch64-linux-gnu, qemu-user and g++-mingw-w64-x86-64-posix.
+# g++-aarch64-linux-gnu, qemu-user, g++-mingw-w64-x86-64-posix and wine.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -73,10 +73,9 @@ check_arm() {
   qemu-aarch64 "$scratch/core_check.exe"
 }
 
-# Built, but not run.
 check_mingw() {
-  build_core x86_64-w64-mingw32-g++-posix
-  build_core x86_64-w64-mingw32-g++-posix -DODDPOINT_WINDOWS_AVX
+  build_core x86_64-w64-mingw32-g++-posix -static
+  WINEPREFIX="$scratch/wine" WINEDEBUG=-all wine "$scratch/core_check.exe"
 }
 
 # The kernels are far too slow unoptimised, or with two cores sharing their counters. The slowest

@@ -49,7 +49,7 @@ ProfileJob TreeSum::job(const double* distances, Index first, Index places) cons
   const std::vector<Mirror>& mirrors = problem_.mirrors;
   return {problem_.profile,
           1 / (problem_.width * problem_.width),
-          problem_.tolerance >= 10 * kCoarseError * static_cast<double>(1 + mirrors.size() / 2),
+          problem_.tolerance >= 10 * kCoarseError * (1 + static_cast<double>(mirrors.size()) / 2),
           distances,
           &weights_[first],
           places,
