@@ -68,7 +68,7 @@ checks_folder <- function() file.path(Sys.getenv("ODDPOINT_SHARED"), "checks")
 # Runs a check quietly, and returns its variables. `...` takes the place of what it would call.
 run_check <- function(script, ...) {
   place <- list2env(list(here = checks_folder(), ...), parent = globalenv())
-  place$source <- function(file) sys.source(file, place)
+  place$source <- function(file, ...) sys.source(file, place)
   utils::capture.output(sys.source(file.path(checks_folder(), script), place))
   place
 }
