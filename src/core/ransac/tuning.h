@@ -43,8 +43,9 @@ constexpr double kBroaderPerShare = 5;
 // factor then grows by this over the inliers' degrees of freedom.
 constexpr double kBroaderPerFreedom = 8;
 // What a split into inliers and outliers must gain for each outlier, times the share of inliers. No
-// model is exact, so significance is not enough.
-constexpr double kMargin = 0.6;
+// model is exact, so significance is not enough. Less makes the verdict on long tails jump, and
+// more loses planes among 80% outliers.
+constexpr double kMargin = 0.53;
 // Up to this many rows, the margin guards against chance alone, which then misleads the most.
 constexpr double kFewRows = 20;
 // Where noise that is not normal could explain the outliers, they must beat it by a multiple of its
