@@ -71,8 +71,9 @@ the cutoff, so there the curve is cautious: twice as far out only halves the p-v
 
 \code{fdr} is as good as those p-values. On 2,000 rows it holds for data that is
 roughly normal. Clean data with long tails, in up to three columns, still gets
-a false flag in up to 3 fits of 10, and on 200 rows in most fits. Take the
-logarithm of such columns first.
+a false flag in up to 3 fits of 10, and on 200 rows in most fits. With the
+screen, very heavy tails get one in most fits of any size. Take the logarithm of such
+columns first.
 
 For \code{\link[=ransac]{ransac()}}, the p-value comes from the noise that the fit found, and the
 default cutoff is its threshold.

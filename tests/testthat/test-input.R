@@ -137,13 +137,13 @@ test_that("odd column names stay text", {
   names <- c("{stop('no')}", "a `b` %s", "\u0440\u043e\u0441\u0442 1")
   data <- stats::setNames(trees, names)
   data[3, ] <- c(60, 20, 900)
-  withr::local_pdf(NULL)
+  # A PDF has no Cyrillic letters.
+  withr::local_png(withr::local_tempfile())
   for (fit in list(abod(data), parzen(~., data), screen_outliers(data))) {
     expect_setequal(outlier_reasons(fit, 3, least = 0)$column, names)
     expect_output(print(fit), names[1], fixed = TRUE)
     expect_identical(scores(fit, data[3:1]), scores(fit, data))
-    # A PDF has no Cyrillic letters, and says so.
-    expect_identical(suppressWarnings(plot(fit, columns = names[1:2])), fit)
+    expect_identical(plot(fit, columns = names[1:2]), fit)
   }
   fit <- ransac(`{stop('no')}` ~ ., data)
   expect_setequal(outlier_reasons(fit, 3, least = 0)$column, names)

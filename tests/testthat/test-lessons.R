@@ -125,7 +125,10 @@ test_that("a class of 30 is marked from a folder as a learning platform delivers
   # A spreadsheet, another name, a zip file, a cut file, a changed exercise and a copied answer.
   write.csv(read.csv(file(1)), file(1), row.names = FALSE)
   file.rename(file(6), path("upload 6/final (2).txt"))
-  withr::with_dir(path("upload 7"), utils::zip("work.zip", "answers.csv", flags = "-qm"))
+  withr::with_dir(
+    path("upload 7"),
+    utils::zip("work.zip", "answers.csv", flags = "-qm", zip = "zip")
+  )
   writeBin(readBin(file(8), "raw", 200), file(8))
   save_answers("abod", list(1), file(9), "s9", c("1" = "12345"))
   save_answers("abod", key_answers("abod", "s11"), file(10), "s10")

@@ -154,7 +154,7 @@ test_that("random shapes, scales, ties and gaps give sound answers or our own er
       next
     }
     fitted <- fitted + 1
-    check_answers(fit, data)
+    suppressWarnings(check_answers(fit, data), "oddpoint_warning")
   }
   expect_gt(fitted, runs / 3)
 })
