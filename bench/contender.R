@@ -5,7 +5,7 @@ source("bench/jobs.R")
 
 arguments <- as.list(stats::setNames(
   commandArgs(TRUE),
-  c("job", "who", "input", "output", "threads", "level")
+  c("job", "who", "input", "output", "threads")
 ))
 job <- jobs[[arguments$job]]
 x <- read_matrix(arguments$input)
@@ -22,7 +22,7 @@ seeded <- function() {
 # Memory is read after one run, before repeats leave garbage behind.
 peak <- NULL
 time <- asNamespace("oddpoint")$with_level(
-  arguments$level,
+  "avx2",
   seconds(function() {
     value <- seeded()
     if (is.null(peak)) {

@@ -14,8 +14,8 @@ read_result <- function() {
   list(seconds = values[1], peak = values[2], answer = values[-(1:2)])
 }
 
-run_r <- function(job, who, threads = 1, level = "avx2") {
-  arguments <- c("bench/contender.R", job, who, input, output, threads, level)
+run_r <- function(job, who, threads = 1) {
+  arguments <- c("bench/contender.R", job, who, input, output, threads)
   if (system2(file.path(R.home("bin"), "Rscript"), shQuote(arguments)) != 0) {
     stop(who, " failed.")
   }
@@ -77,15 +77,11 @@ for (name in grep(c(commandArgs(TRUE), "")[1], names(jobs), value = TRUE)) {
   write_matrix(job$data(), input)
   one <- run_r(name, "oddpoint")
   two <- run_r(name, "oddpoint", threads = 2)
-  wide <- if ("avx512" %in% asNamespace("oddpoint")$cpp_levels()) {
-    run_r(name, "oddpoint", level = "avx512")
-  }
   stopifnot("Threads changed the answer." = identical(one$answer, two$answer))
   ours[[name]] <- data.frame(
     Job = job$title,
     Seconds = figure(one$seconds),
     "Two threads" = sprintf("%.2fx", one$seconds / two$seconds),
-    "AVX-512 seconds" = figure(c(wide$seconds, NA)[1]),
     "Peak MB" = figure(one$peak),
     check.names = FALSE
   )
