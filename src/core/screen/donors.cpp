@@ -17,10 +17,9 @@ void fill_gaps(MatrixView donors, double* rows, Index count, Runner& runner) {
   Eigen::Map<Eigen::ArrayXXd> table(rows, signed_size(count), given.cols());
 
   const auto fill_rows = [&](Index begin, Index end) {
-    Eigen::ArrayXd distance;
     for (Eigen::Index row = signed_size(begin); row < signed_size(end); ++row) {
       if (!table.row(row).isNaN().any()) continue;
-      distance = doubt;
+      Eigen::ArrayXd distance = doubt;
       for (Eigen::Index col = 0; col < given.cols(); ++col) {
         if (!std::isnan(table(row, col))) distance += (values.col(col) - table(row, col)).square();
       }
