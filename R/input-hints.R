@@ -69,7 +69,8 @@ separator_hint <- function(columns) {
 }
 
 # `data` lacks the columns `missing`.
-refuse_missing_columns <- function(missing, data, name) {
+refuse_missing_columns <- function(missing, data, name, hint = NULL) {
+  columns <- if (is.matrix(data)) as.data.frame(utils::head(data)) else data
   abort(
     "`",
     name,
@@ -78,10 +79,7 @@ refuse_missing_columns <- function(missing, data, name) {
     " ",
     enumerate(ticked(missing)),
     ".",
-    hint = missing_column_hint(
-      missing[1],
-      if (is.list(data)) data else as.data.frame(utils::head(data))
-    )
+    hint = c(if (is.list(columns)) missing_column_hint(missing[1], columns), hint)
   )
 }
 

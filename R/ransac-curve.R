@@ -36,21 +36,9 @@ check_no_unknowns <- function(formula, data, parameters = NULL) {
   unknown <- Filter(function(name) is_absent(name, formula), unknown)
   is_curved <- !is.null(parameters) || any(c("*", "/", "^", "exp") %in% all.names(model))
   if (length(unknown) > 0 && is_curved && !any(c("$", "function") %in% all.names(model))) {
-    abort(
-      "`data` lacks the column",
-      if (length(unknown) > 1) "s",
-      " ",
-      enumerate(ticked(unknown)),
-      ".",
-      hint = c(
-        if (is.list(data)) missing_column_hint(unknown[1], data),
-        paste0(
-          "A parameter of a curve needs a value in `start`, as in `start = list(",
-          unknown[1],
-          " = 1)`."
-        )
-      )
-    )
+    example <- paste0("`start = list(", unknown[1], " = 1)`.")
+    hint <- paste("A parameter of a curve needs a value in `start`, as in", example)
+    refuse_missing_columns(unknown, data, "data", hint)
   }
 }
 
