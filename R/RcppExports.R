@@ -45,8 +45,8 @@ cpp_ransac_custom <- function(functions, settings, control) {
     .Call(`_oddpoint_cpp_ransac_custom`, functions, settings, control)
 }
 
-cpp_fit_margins <- function(x, scaling, rules, control) {
-    .Call(`_oddpoint_cpp_fit_margins`, x, scaling, rules, control)
+cpp_fit_margins <- function(x, scaling, trusted_share, least_scales, control) {
+    .Call(`_oddpoint_cpp_fit_margins`, x, scaling, trusted_share, least_scales, control)
 }
 
 cpp_normal_scores <- function(x, scaling, margins, control) {
@@ -61,8 +61,16 @@ cpp_place_rows <- function(ellipsoid, job, wanted, control) {
     .Call(`_oddpoint_cpp_place_rows`, ellipsoid, job, wanted, control)
 }
 
-cpp_scatter <- function(ellipsoid, x, rows, levels, control) {
-    .Call(`_oddpoint_cpp_scatter`, ellipsoid, x, rows, levels, control)
+cpp_fit_ellipsoid <- function(x, levels, rules, control) {
+    .Call(`_oddpoint_cpp_fit_ellipsoid`, x, levels, rules, control)
+}
+
+cpp_refit_ellipsoid <- function(ellipsoid, x, ridge, control) {
+    .Call(`_oddpoint_cpp_refit_ellipsoid`, ellipsoid, x, ridge, control)
+}
+
+cpp_distance_log_p <- function(ellipsoid, distances, levels, shares, control) {
+    .Call(`_oddpoint_cpp_distance_log_p`, ellipsoid, distances, levels, shares, control)
 }
 
 cpp_weighted_sums <- function(x, scaling, weights, gap) {
@@ -75,6 +83,10 @@ cpp_compress <- function(x, scaling, donors, control) {
 
 cpp_harmonic_mean <- function(log_p, weights, control) {
     .Call(`_oddpoint_cpp_harmonic_mean`, log_p, weights, control)
+}
+
+cpp_evidence <- function(log_p, log_weight, log_alpha) {
+    .Call(`_oddpoint_cpp_evidence`, log_p, log_weight, log_alpha)
 }
 
 cpp_levels <- function() {

@@ -13,7 +13,7 @@ group_names <- function(data, by = NULL) {
   if (!is.null(by) && (!is.character(by) || anyNA(by))) {
     abort("`by` must be the names of columns, not ", describe(by), ".")
   }
-  union(if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows"), by)
+  unique(c(if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows"), by))
 }
 
 key_columns <- function(data, by, name) {
@@ -156,11 +156,12 @@ group_data <- function(input) {
   }
 }
 
-read_part <- function(input, data) {
+# `aside` names columns that are not to be judged.
+read_part <- function(input, data, aside = NULL) {
   if (is.null(input$formula)) {
-    read_input(data, takes = input$takes)
+    read_input(data, by = aside, takes = input$takes, is_quiet = TRUE)
   } else {
-    read_formula(input$formula, data, takes = input$takes)
+    read_formula(input$formula, data, aside, input$takes)
   }
 }
 

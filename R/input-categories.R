@@ -54,9 +54,11 @@ kind_of_text <- function(column) {
 # Names such as `id`, `patient_ID`, `rowId`, and the `X` or `...1` of saved row numbers.
 identifier_name <- "(^|[^[:alpha:]])(id|Id|ID)$|[a-z]I[dD]$|^(id|ID)[^a-z]|^(X|\\.\\.\\.1)$"
 
+has_identifier_name <- function(names) grepl(identifier_name, names, perl = TRUE, useBytes = TRUE)
+
 # Digits that were kept as text may name one case in several rows.
 is_numeric_identifier <- function(column, name) {
-  if (!grepl(identifier_name, name, useBytes = TRUE)) {
+  if (!is.numeric(column) || !has_identifier_name(name)) {
     return(FALSE)
   }
   values <- as_plain_numbers(column)
@@ -77,7 +79,7 @@ identifier_of <- function(data) {
       if (is_category(column_kind(column))) {
         anyDuplicated(column) == 0
       } else {
-        is.numeric(column) && is_numeric_identifier(column, names(data)[j])
+        is_numeric_identifier(column, names(data)[j])
       }
     if (is_name) {
       return(column)

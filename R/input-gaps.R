@@ -56,7 +56,7 @@ complete_input <- function(input, least, weights = NULL) {
   input$used <- complete_rows(list(x, weights))
   input$x <- take_rows(x, input$used)
   check_enough_rows(nrow(input$x), least, x)
-  if (anyNA(x)) {
+  if (!is.null(input$used) && anyNA(x)) {
     input$gaps <- costliest_column(x)
     if (nrow(input$x) < (1 - notable_loss) * input$rows) {
       inform(

@@ -140,7 +140,7 @@ lack_of_variety <- function(values, rows) {
 
 # Keeps the usable columns, and says once what became of the others. A reader that
 # takes categories reads the whole table, and so also looks for numeric identifiers.
-usable_columns <- function(columns, name, takes, named = character()) {
+usable_columns <- function(columns, name, takes, named = character(), is_quiet = FALSE) {
   is_whole <- "factor" %in% takes
   if (is_whole) {
     is_flag <- vapply(columns, function(column) is.logical(column) && is.null(dim(column)), NA)
@@ -149,12 +149,9 @@ usable_columns <- function(columns, name, takes, named = character()) {
   }
   is_named <- names(columns) %in% named
   reasons <- as.character(Map(exclusion, columns, names(columns), list(takes), is_named))
-  for (j in which(is_whole & reasons == "" & !is_named & length(columns) > 1)) {
-    if (
-      is.numeric(columns[[j]]) &&
-        isTRUE(is_numeric_identifier(columns[[j]], names(columns)[j]))
-    ) {
-      reasons[j] <- "identifier"
+  if (is_whole && length(columns) > 1) {
+    for (j in which(reasons == "" & !is_named & has_identifier_name(names(columns)))) {
+      if (isTRUE(is_numeric_identifier(columns[[j]], names(columns)[j]))) reasons[j] <- "identifier"
     }
   }
   left_out <- sprintf("`%s` (%s)", names(columns)[reasons != ""], reasons[reasons != ""])
@@ -177,14 +174,22 @@ usable_columns <- function(columns, name, takes, named = character()) {
       mean(range(as_plain_numbers(column), na.rm = TRUE))
     }
   })
-  columns <- structure(columns[reasons == ""], constants = if (length(constants) > 0) constants)
-  left_out <- left_out[reasons[reasons != ""] != "constant"]
+  columns <- columns[reasons == ""]
+  attr(columns, "constants") <- if (length(constants) > 0) constants
+  if (!is_quiet) {
+    note_columns(columns, left_out[reasons[reasons != ""] != "constant"])
+  }
+  columns
+}
+
+note_columns <- function(columns, left_out) {
+  constants <- names(attr(columns, "constants"))
   notes <- c(
     if (length(left_out) > 0) paste0("Left out ", enumerate(left_out), "."),
     if (length(constants) > 0) {
       paste0(
         "Constant, so any other value in a new row is flagged: ",
-        enumerate(ticked(names(constants))),
+        enumerate(ticked(constants)),
         "."
       )
     },
@@ -193,12 +198,11 @@ usable_columns <- function(columns, name, takes, named = character()) {
   if (length(notes) > 0) {
     inform(paste(notes, collapse = "\n"))
   }
-  columns
 }
 
 # Returns a table of `values` and `categories` with all rows, the user's own `data`,
 # the names `by` of its groups, and a `recipe`, which read_new_table() follows.
-read_input <- function(x, name = "x", by = NULL, takes = "number") {
+read_input <- function(x, name = "x", by = NULL, takes = "number", is_quiet = FALSE) {
   if (inherits(x, "oddpoint_input")) {
     return(x)
   }
@@ -213,7 +217,7 @@ read_input <- function(x, name = "x", by = NULL, takes = "number") {
   }
   if (is.data.frame(data)) {
     columns <- stats::setNames(.subset(data, seq_along(data)), distinct_names(names(data)))
-    columns <- usable_columns(columns[!names(columns) %in% by], name, takes)
+    columns <- usable_columns(columns[!names(columns) %in% by], name, takes, is_quiet = is_quiet)
     return(input_from_columns(columns, data, by, takes))
   }
   if (ncol(data) == 0) {

@@ -1,20 +1,22 @@
 # From a Parzen model to densities and scores.
 
+# A column is centred if its middle lies this many bandwidths from 0, where scaling would cost digits.
+far_centre <- 100
+
 # How the core sees the data: after whitening by `root` (if any) and `scaling`,
 # the kernel has one `width` in all directions. `log_size` is log(V(h) / V(1)).
 parzen_geometry <- function(model, levels = NULL) {
   x <- model$x
   d <- ncol(x)
   h <- model$bandwidth
-  probes <- probe_summary(x)
   if (model$metric == "mahalanobis" && !is.matrix(h)) {
-    h <- regular_covariance(x, model$weights, probes$spread) * tcrossprod(rep_len(h, d))
+    h <- regular_covariance(x, model$weights, probe_summary(x)$spread) * tcrossprod(rep_len(h, d))
   }
   if (is.matrix(h)) {
     root <- with_context(chol(h), "The `bandwidth` is out of range")
     scaling <- no_scaling(d)
     return(list(
-      centre = probes$centre,
+      centre = probe_summary(x)$centre,
       root = root,
       scaling = scaling,
       width = 1,
@@ -24,16 +26,15 @@ parzen_geometry <- function(model, levels = NULL) {
 
   dummies <- sum(lengths(levels))
   h <- c(rep_len(unname(h), d - dummies), rep(level_width, dummies))
-  if (cpp_largest_magnitude(x) > 1e100 * min(h)) {
+  largest <- cpp_largest_magnitude(x)
+  if (largest > 1e100 * min(h)) {
     check_reach(x, column_summary(x, 1)$range / h, "the `bandwidth`")
   }
   # With one bandwidth the scaling is exact, so a row just one bandwidth away
   # stays on the edge of a compact kernel.
   unit <- exact_unit(h[1])
-  scaling <- list(
-    origin = probes$centre * (abs(probes$centre) > 100 * h),
-    factor = unit * (h[1] / h)
-  )
+  centre <- if (largest > far_centre * min(h)) probe_summary(x)$centre else double(d)
+  scaling <- list(origin = centre * (abs(centre) > far_centre * h), factor = unit * (h[1] / h))
   list(scaling = scaling, width = h[1] * unit, log_size = sum(log(h)) + level_log_size(levels))
 }
 

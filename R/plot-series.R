@@ -7,7 +7,7 @@ plot_series <- function(fit, look) {
   rows <- utils::head(worst_first(fit), 100)
   blamed <- find_reasons(fit, rows, 1 / 3, NULL)
   numbers <- lapply(screens[judged], function(screen) {
-    screen$variables[seq_len(ncol(screen$ranges))]
+    screen$variables[seq_len(ncol(screen$basis$ranges))]
   })
   panels <- data.frame(
     group = rep(judged, lengths(numbers)),
@@ -65,7 +65,7 @@ series_to_draw <- function(screen, column) {
 flagging_limits <- function(screen, j) {
   weight <- member_weights(names(member_models(screen)))[["time"]]
   log_p <- (screen$cutoff * log(default_alpha) + log(weight)) * screen$inflation[["time"]]
-  score <- -stats::qnorm(min(log_p - log(2 * ncol(screen$ranges)), log(0.5)), log.p = TRUE)
+  score <- -stats::qnorm(min(log_p - log(2 * ncol(screen$basis$ranges)), log(0.5)), log.p = TRUE)
   margin_limits(screen$basis, j, score)
 }
 

@@ -21,7 +21,7 @@ new_basis <- function(table, threads) {
   sample <- representative_rows(x, scaling, screen_sample_size(ncol(x)), among)
   z <- apply_scaling(x[sample, , drop = FALSE], scaling)
   ridge <- column_ridge(summary, z)
-  ellipsoid <- if (is.null(ellipsoid_obstacle(nrow(z), ncol(z)))) fit_ellipsoid(z, ridge)
+  ellipsoid <- if (is.null(ellipsoid_obstacle(nrow(z), ncol(z)))) fit_ellipsoid(z, ridge, threads)
   list(
     scaling = scaling,
     ranges = value_ranges(
@@ -50,7 +50,10 @@ column_ridge <- function(summary, z) {
   tied^2 + sparse_ridge(z) + least_variance
 }
 
-sparse_ridge <- function(z) pmax.int(1 - colSums(!is.na(z)) / (least_rows_per_column * ncol(z)), 0)
+sparse_ridge <- function(z) {
+  cells <- if (anyNA(z)) colSums(!is.na(z)) else nrow(z)
+  pmax.int(1 - cells / (least_rows_per_column * ncol(z)), 0)
+}
 
 # A number for each row that only its copies share.
 row_keys_of <- function(table, scaling) {

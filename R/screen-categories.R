@@ -23,7 +23,7 @@ categories_member <- list(
     z <- clean_sample(table, basis)
     categories <- lapply(table$categories, `[`, basis$sample)
     checked <- categories[telling_categories(categories, z)]
-    models <- Filter(length, lapply(checked, fit_category, z, basis))
+    models <- Filter(length, lapply(checked, fit_category, z, basis, threads))
     if (length(models) > 0) models else "No category with enough rows says much about the numbers."
   },
   judge = function(model, table, basis, threads = NULL, ...) {
@@ -50,7 +50,7 @@ telling_categories <- function(categories, z) {
 }
 
 # An ellipsoid, or NULL if the category has too few rows. `kept` numbers the levels that have two.
-fit_category <- function(category, z, basis) {
+fit_category <- function(category, z, basis, threads) {
   category[empty_rows(z)] <- NA
   sizes <- tabulate(category, nlevels(category))
   is_kept <- sizes >= 2
@@ -61,9 +61,8 @@ fit_category <- function(category, z, basis) {
   rows <- which(!is.na(kept[category]))
   levels <- kept[category[rows]]
   z <- z[rows, , drop = FALSE]
-  fit <- fit_ellipsoid(z, basis$ridge, levels, mixed_trusted_share)
-  shares <- own_shares(fit$inside, seq_along(rows))
-  placed <- place_rows(fit, z, c("distance", "best_level"), levels, shares = shares, threads = 1)
+  fit <- fit_ellipsoid(z, basis$ridge, threads, levels, mixed_trusted_share)
+  placed <- place_rows(fit, z, c("distance", "best_level"), levels)
   fit$inside <- rows[fit$inside]
   c(fit, list(kept = kept, inflation = table_inflation(misfit(fit, placed))))
 }
@@ -82,7 +81,7 @@ judge_category <- function(name, model, table, basis, threads = 1, wanted = NULL
   placed <- place_table(fit, table, basis, c("distance", "best_level", wanted), levels, threads)
   # Under the model, a likelihood ratio of r has a chance of at most 1 / r.
   placed$misfit <- misfit(fit, placed) / fit$inflation
-  far <- distance_log_p(fit, placed$distance, levels, table$own %in% fit$inside)
+  far <- distance_log_p(fit, placed, levels, threads)
   c(placed, list(log_p = harmonic_mean(list(far, -placed$misfit))))
 }
 

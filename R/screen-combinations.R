@@ -26,7 +26,10 @@ max_partners <- 10
 fit_combinations <- function(categories) {
   sizes <- lapply(categories, function(category) tabulate(category, nlevels(category)))
   rarest <- rarest_cells(categories, sizes)
-  is_close <- as.matrix(apply(-rarest, 2, rank, ties.method = "first")) <= max_partners
+  # Names break the ties, so the order of the columns does not matter.
+  by_name <- order(names(categories), method = "radix")
+  ranks <- as.matrix(apply(-rarest[by_name, , drop = FALSE], 2, rank, ties.method = "first"))
+  is_close <- ranks[order(by_name), , drop = FALSE] <= max_partners
   is_kept <- upper.tri(rarest) & (is_close | t(is_close)) & rarest > -log(trimmed_share)
   ends <- unname(which(is_kept, TRUE))
   pairs <- lapply(seq_len(nrow(ends)), function(i) {

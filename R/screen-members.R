@@ -32,11 +32,12 @@ question_weights <- c(column = 1, row = 1, alone = 3) / 4
 
 # A list of the `members`' models, and the reasons why others were `left_out`.
 fit_members <- function(table, basis, threads) {
-  models <- lapply(screen_members(), function(member) {
-    tryCatch(member$fit(table, basis, threads), oddpoint_error = conditionMessage)
-  })
+  models <- lapply(screen_members(), function(member) member$fit(table, basis, threads))
   list(members = Filter(is.list, models), left_out = unlist(Filter(is.character, models)))
 }
+
+# A member that is a fit of its own gives that fit's refusal as its reason.
+unless_refused <- function(fit) tryCatch(fit, oddpoint_error = conditionMessage)
 
 # Each member's log p-values, before the kinds of row are allowed for.
 ask_members <- function(screen, table, ...) {
@@ -72,13 +73,19 @@ member_weights <- function(names) {
   members <- screen_members()[names]
   questions <- vapply(members, `[[`, "", "question")
   shares <- vapply(members, function(member) member$share %||% 1, 1)
-  weights <- question_weights[questions] *
-    shares /
-    drop(shares %*% outer(questions, questions, "=="))
-  stats::setNames(weights * sum(question_weights) / sum(weights), names)
+  totals <- vapply(questions, function(question) sum(shares[questions == question]), 1)
+  weights <- shares / totals * question_weights[questions]
+  weights * sum(question_weights) / sum(weights)
 }
 
-# A list of the rows' `score`, each member's `evidence`, and the `scores` of any that are fits.
+deflated <- function(log_p, inflation) {
+  for (name in names(log_p)[inflation > 1]) {
+    log_p[[name]] <- log_p[[name]] / inflation[[name]]
+  }
+  log_p
+}
+
+# A list of the rows' `score`, the members' `evidence` and `weights`, and any own `scores`.
 # Evidence is on the screen's scale and allows for the member's weight, so above 1 it flags the row.
 judge_table <- function(
   screen,
@@ -88,13 +95,18 @@ judge_table <- function(
   log_p = ask_members(screen, table, threads = threads, ...)
 ) {
   scores <- Filter(length, lapply(log_p, attr, "score"))
-  log_p <- Map(function(own, factor) as.vector(own) / factor, log_p, screen$inflation)
-  log_p <- within_kinds(log_p, screen$kinds, table, screen$basis$scaling)
+  log_p <- within_kinds(
+    deflated(log_p, screen$inflation),
+    screen$kinds,
+    table,
+    screen$basis$scaling
+  )
   weights <- member_weights(names(log_p))
-  on_scale <- function(log_p, weight) pmin.int(log_p - log(weight), 0) / log(default_alpha)
+  on_scale <- function(log_p, weight) cpp_evidence(log_p, log(weight), log(default_alpha))
   list(
     score = on_scale(harmonic_mean(log_p, weights, threads), sum(weights)),
     evidence = Map(on_scale, log_p, weights),
+    weights = weights,
     scores = scores
   )
 }

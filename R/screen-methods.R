@@ -42,7 +42,7 @@ settings.oddpoint_screen <- function(fit) {
 #' @export
 overview.oddpoint_screen <- function(fit) {
   methods <- parts(fit)
-  numbers <- fit$variables[seq_len(ncol(fit$ranges))]
+  numbers <- fit$variables[seq_len(ncol(fit$basis$ranges))]
   list(
     title = "Outlier screen",
     facts = c(

@@ -9,20 +9,27 @@ kernel_widening <- 1.5
 # The rows in the tail still count a little, or a rare 0 or 1 would lose all its support.
 fringe_weight <- 0.1
 
+# The tail is found this many times, since a group that hid in one fit shows in the next.
+fringe_rounds <- 2
+
 # In a dozen rows, a long tail and an error look the same. So asinh() starts to bend at one spread,
 # plus this over the number of rows.
 straight_rows <- 100
 
+# A gap is filled from the most similar of this many rows. More would hardly find a nearer one.
+max_donors <- 256
+
 parzen_member <- list(
   question = "alone",
   fit = function(table, basis, threads) {
-    if (ncol(table$values) > 0) fit_compressed(table, basis, threads)
+    if (ncol(table$values) > 0) unless_refused(fit_compressed(table, basis, threads))
   },
   judge = function(model, table, basis, threads = NULL, distribute = FALSE, ...) {
     fitted <- model$score[model$used]
     own <- which(!is.na(table$own))
-    score <- rep(NA_real_, length(table$own))
-    if (length(own) < length(score)) {
+    if (length(own) == length(table$own)) {
+      score <- double(length(own))
+    } else {
       # A flagged row must not vouch for its look-alikes.
       ordinary <- without_rows(model, fitted > model$cutoff)
       queries <- compress(model, table$values, threads)
@@ -30,7 +37,7 @@ parzen_member <- list(
     }
     score[own] <- fitted[table$own[own]]
     score[empty_rows(table$values)] <- NA
-    structure(log_p_value(model, score), score = score)
+    `attr<-`(log_p_value(model, score), "score", score)
   },
   cells = function(model, table, basis) {
     filled <- undo_scaling(sinh(compress(model, table$values, 1)), model$compression)
@@ -41,8 +48,10 @@ parzen_member <- list(
 # asinh() of the scaled values. Each gap takes its value from the most similar of some rows with
 # full weight. That keeps the row among real ones, where a mean would put it between clusters.
 compress <- function(model, values, threads) {
-  full <- which(rep_len(model$weights %||% 1, nrow(model$x)) == 1)
-  donors <- if (anyNA(values)) take_rows(model$x, thin_out(full, sample_sizes[1]))
+  donors <- if (anyNA(values)) {
+    full <- which(rep_len(model$weights %||% 1, nrow(model$x)) == 1)
+    take_rows(model$x, thin_out(full, max_donors))
+  }
   run_core(cpp_compress, values, model$compression, donors, threads = threads)
 }
 
@@ -50,8 +59,9 @@ fit_compressed <- function(table, basis, threads) {
   values <- table$values[basis$sample, , drop = FALSE]
   bend <- 1 + straight_rows / nrow(values)
   compression <- list(origin = basis$scaling$origin, factor = basis$scaling$factor / bend)
-  donors <- asinh(clean_sample(table, basis) / bend)
-  donors <- donors[thin_out(seq_len(nrow(values)), sample_sizes[1]), , drop = FALSE]
+  donors <- if (anyNA(values)) {
+    take_rows(asinh(clean_sample(table, basis) / bend), thin_out(seq_len(nrow(values)), max_donors))
+  }
   model <- list(
     x = run_core(cpp_compress, values, compression, donors, threads = threads),
     kernel = "gaussian",
@@ -61,16 +71,15 @@ fit_compressed <- function(table, basis, threads) {
     tolerance = default_alpha,
     compression = compression
   )
-  # A group that hid in one fit shows in the next.
-  is_dense <- TRUE
-  for (round in 0:2) {
-    if (round > 0) {
-      log_density <- parzen_sums(model, NULL, threads, FALSE)$log_density
-      shares <- c(1 - 1 / (nrow(values) - 1), tail_share)
-      is_dense <- log_density >= min(cpp_quantiles(log_density, shares)) - tie_width
-      model$weights <- ifelse(is_dense, 1, fringe_weight)
-    }
-    model <- with_bandwidth(model, model$x[is_dense, , drop = FALSE], asinh(basis$steps / bend))
+  steps <- asinh(basis$steps / bend)
+  model <- with_bandwidth(model, model$x, steps, threads)
+  # At least two rows keep their full weight, however few there are.
+  shares <- c(1 - 1 / (nrow(values) - 1), tail_share)
+  for (round in seq_len(fringe_rounds)) {
+    log_density <- parzen_sums(model, NULL, threads, FALSE)$log_density
+    is_dense <- log_density >= min(cpp_quantiles(log_density, shares)) - tie_width
+    model$weights <- replace(rep(fringe_weight, nrow(values)), is_dense, 1)
+    model <- with_bandwidth(model, model$x[is_dense, , drop = FALSE], steps, threads)
   }
   if (nrow(table$values) > nrow(values) && ncol(values) > max_grid_cols) {
     model$sample <- seq_len(nrow(values))
@@ -89,11 +98,11 @@ fit_compressed <- function(table, basis, threads) {
   structure(fit, class = c("oddpoint_compressed", class(fit)))
 }
 
-with_bandwidth <- function(model, x, steps) {
-  summary <- column_summary(x, 1)
+with_bandwidth <- function(model, x, steps, threads) {
+  summary <- column_summary(x, threads)
   summary$step <- steps
   summary$varies <- summary$varies | !any(summary$varies)
-  model$bandwidth <- kernel_widening * rule_bandwidth(model, x, NULL, summary, 1)
+  model$bandwidth <- kernel_widening * rule_bandwidth(model, x, NULL, summary, threads)
   model$geometry <- parzen_geometry(model)
   model
 }

@@ -7,7 +7,9 @@ ransac_member <- list(
   fit = function(table, basis, threads) {
     if (!is.null(table$terms)) {
       data <- regression_data(table)
-      suppressWarnings(suppressMessages(ransac(usable_formula(table$terms, names(data)), data)))
+      unless_refused({
+        suppressWarnings(suppressMessages(ransac(usable_formula(table$terms, names(data)), data)))
+      })
     }
   },
   judge = function(model, table, basis, ...) {

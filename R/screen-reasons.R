@@ -51,7 +51,7 @@ member_cells <- function(screen, cells) {
 # A cell that is so far out for its column that it flags the row by itself has to go. This gives
 # its score, and 0 for the other cells.
 wrong_cells <- function(screen, cells) {
-  numbers <- seq_len(ncol(screen$ranges))
+  numbers <- seq_len(ncol(screen$basis$ranges))
   scores <- array(0, dim(cells), dimnames(cells))
   if (length(numbers) > 0) {
     log_p <- log(2) +
@@ -93,7 +93,7 @@ find_culprits <- function(screen, cells, has_reason) {
 best_removals <- function(screen, cells) {
   said <- member_cells(screen, cells)
   blame <- do.call(pmax, c(lapply(said, `[[`, "blame"), na.rm = TRUE))
-  is_label <- col(cells) > ncol(screen$ranges)
+  is_label <- col(cells) > ncol(screen$basis$ranges)
   as_trials <- function(is_tried, value) cbind(which(is_tried, TRUE), value[which(is_tried)])
   trials <- lapply(said, function(member) {
     as_trials(is_label & member$expected != cells & member$blame > 0, member$expected)
@@ -104,7 +104,9 @@ best_removals <- function(screen, cells) {
   changed <- cells[trials[, 1], , drop = FALSE]
   changed[cbind(seq_len(nrow(trials)), trials[, 2])] <- trials[, 3]
   # Among many levels, one suits the row by chance.
-  log_levels <- c(double(ncol(screen$ranges)), log(lengths(screen$recipe$levels)))[trials[, 2]]
+  log_levels <- c(double(ncol(screen$basis$ranges)), log(lengths(screen$recipe$levels)))[trials[,
+    2
+  ]]
   score <- cell_scores(screen, changed) - 2 * log_levels / log(default_alpha)
   best <- order(trials[, 1], score)
   best <- best[!duplicated(trials[best, 1])]
@@ -114,7 +116,7 @@ best_removals <- function(screen, cells) {
 # What the rest of the row leads one to expect of each cell, without the culprits. The first
 # member whose values make the row ordinary is believed, or else the first with any.
 expected_values <- function(screen, cells, is_culprit) {
-  is_label <- col(cells) > ncol(screen$ranges)
+  is_label <- col(cells) > ncol(screen$basis$ranges)
   ask <- function(aside) {
     lapply(rev(member_cells(screen, replace(cells, aside, NA))), `[[`, "expected")
   }
@@ -135,8 +137,8 @@ expected_values <- function(screen, cells, is_culprit) {
 
 # A straight line can run past what a column allows, such as a price below 0.
 within_range <- function(expected, screen) {
-  numbers <- seq_len(ncol(screen$ranges))
-  ends <- function(side) rep(screen$ranges[side, ], each = nrow(expected))
+  numbers <- seq_len(ncol(screen$basis$ranges))
+  ends <- function(side) rep(screen$basis$ranges[side, ], each = nrow(expected))
   expected[, numbers] <- pmin(pmax(expected[, numbers], ends(1)), ends(2))
   expected
 }

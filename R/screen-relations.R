@@ -11,7 +11,7 @@ ellipsoid_member <- list(
   },
   judge = function(model, table, basis, threads = NULL, ...) {
     placed <- place_table(basis$ellipsoid, table, basis, "distance", threads = threads)
-    distance_log_p(basis$ellipsoid, placed$distance)
+    distance_log_p(basis$ellipsoid, placed, threads = threads)
   }
 )
 
@@ -36,18 +36,24 @@ relations_member <- list(
 # The regression of each column on the others, among the ellipsoid's rows. It is as
 # fine as the steps in which the columns were recorded.
 fit_relations <- function(z, basis, threads) {
-  inside <- basis$ellipsoid$inside
   # Rounding to a step has a variance of a twelfth of its square.
   ridge <- pmin.int(basis$steps^2 / 12 + sparse_ridge(z) + least_variance, basis$ridge)
-  fit <- refit_ellipsoid(basis$ellipsoid, z, inside, rep(1L, nrow(z)), ridge)
-  shares <- own_shares(inside, seq_len(nrow(z)))
-  residuals <- place_rows(fit, z, "residual", shares = shares, margins = basis$margins)$residual
+  fit <- run_core(cpp_refit_ellipsoid, basis$ellipsoid, z, ridge, threads = 1)
+  residuals <- place_rows(fit, z, "residual", threads = threads, margins = basis$margins)$residual
   least <- pmax.int(basis$steps / 2 * sqrt(diag(fit$precision)), least_deviation)
   margins <- fit_margins(residuals, basis$ellipsoid$trusted, least, threads = threads)
-  c(fit[c("centres", "precision", "log_shares", "inside")], list(margins = margins))
+  c(fit, list(margins = margins))
 }
 
 place_table <- function(ellipsoid, table, basis, wanted, levels = NULL, threads = 1) {
-  shares <- own_shares(ellipsoid$inside, table$own)
-  place_rows(ellipsoid, table$values, wanted, levels, basis$scaling, shares, threads, basis$margins)
+  place_rows(
+    ellipsoid,
+    table$values,
+    wanted,
+    levels,
+    basis$scaling,
+    table$own,
+    threads,
+    basis$margins
+  )
 }

@@ -43,20 +43,9 @@ clean_sample <- function(table, basis) {
 # a small part of one look large.
 least_deviation <- 0.1
 
-fit_margins <- function(
-  x,
-  trusted,
-  least,
-  scaling = no_scaling(NCOL(x)),
-  is_distance = FALSE,
-  threads = 1
-) {
-  rules <- list(
-    trusted_share = trusted,
-    least_scales = rep_len(least, NCOL(x)),
-    is_distance = is_distance
-  )
-  run_core(cpp_fit_margins, x, scaling, rules, threads = threads)
+# A margin for each column. Its scale is at least the column's `least`.
+fit_margins <- function(x, trusted, least, scaling = no_scaling(ncol(x)), threads = 1) {
+  run_core(cpp_fit_margins, x, scaling, trusted, least, threads = threads)
 }
 
 column_margins <- function(x, summary, trusted, threads) {
@@ -72,19 +61,6 @@ column_margins <- function(x, summary, trusted, threads) {
   is_few <- summary$is_mostly_tied & round(summary$untied * summary$count) < least_level_rows
   margins[, is_few] <- c(0, rep(c(tie_width, 1, exact_rows, 1), 2))
   margins
-}
-
-fit_distances <- function(distance, trusted) {
-  fit_margins(distance, trusted, least_deviation, is_distance = TRUE)
-}
-
-# The chance of a value at least as high.
-upper_log_p <- function(values, margin) {
-  beyond <- run_core(cpp_worst_cells, values, no_scaling(1), margin, threads = 1) -
-    log(2)
-  below <- which(values < margin[1])
-  beyond[below] <- log1p(-exp(beyond[below]))
-  beyond
 }
 
 # The values of column `j` whose normal scores are `-score` and `score`.

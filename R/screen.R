@@ -124,26 +124,28 @@ screen_outliers <- function(
     abort("`time` must be the name of one column, not ", describe(time), ".")
   }
   # The time is set aside, as the groups are.
-  read <- function(x, data, by) {
-    input <- if (inherits(x, "formula") || inherits(data, "formula")) {
-      read_formula(x, data, c(by, time), all_kinds)
-    } else if (is.null(data)) {
-      read_input(x, by = c(by, time), takes = all_kinds)
-    } else {
-      abort("`data` needs a formula as `x`.")
-    }
-    input$by <- setdiff(input[["by"]], time)
+  set_time_aside <- function(input) {
+    input$by <- input[["by"]][!input[["by"]] %in% time]
     input$time <- time
     input
   }
-  input <- read(x, data, group_names(NULL, by))
+  aside <- c(group_names(NULL, by), time)
+  input <- set_time_aside(
+    if (inherits(x, "formula") || inherits(data, "formula")) {
+      read_formula(x, data, aside, all_kinds)
+    } else if (is.null(data)) {
+      read_input(x, by = aside, takes = all_kinds)
+    } else {
+      abort("`data` needs a formula as `x`.")
+    }
+  )
   threads <- resolve_threads(threads)
   fit_one <- function(input, rows = NULL) fit_screen(input, threads, distribute)
   if (length(input$by) == 0) {
     return(fit_one(input))
   }
   fit_groups("screen", input, fit_one, function(input, data) {
-    if (is.null(input$formula)) read(data, NULL, NULL) else read(input$formula, data, NULL)
+    set_time_aside(read_part(input, data, time))
   })
 }
 
@@ -164,14 +166,13 @@ fit_screen <- function(input, threads, distribute = FALSE) {
   model <- list(basis = basis, fits = fitted$members[is_fit], members = fitted$members[!is_fit])
   log_p <- ask_members(c(model, input["recipe"]), table, threads = threads, distribute = distribute)
   model$inflation <- vapply(log_p, model_inflation, 1)
-  model$kinds <- fit_kinds(table, basis, Map(`/`, log_p, model$inflation))
+  model$kinds <- fit_kinds(table, basis, deflated(log_p, model$inflation))
   judged <- judge_table(model, table, threads, log_p = log_p)
   parts <- list(
     evidence = judged$evidence,
     scores = judged$scores,
-    member_cutoffs = member_cutoffs(model$fits, member_weights(names(log_p)), model$inflation),
+    member_cutoffs = member_cutoffs(model$fits, judged$weights, model$inflation),
     variables = c(column_names(x), names(table$categories)),
-    ranges = basis$ranges,
     left_out = fitted$left_out,
     # Any other table can be read from the data again.
     table = if (!is.null(input$formula)) as_read,

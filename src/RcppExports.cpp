@@ -151,15 +151,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_margins
-Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcpp::List& rules, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_fit_margins(SEXP xSEXP, SEXP scalingSEXP, SEXP rulesSEXP, SEXP controlSEXP) {
+Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, double trusted_share, SEXP least_scales, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_fit_margins(SEXP xSEXP, SEXP scalingSEXP, SEXP trusted_shareSEXP, SEXP least_scalesSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< double >::type trusted_share(trusted_shareSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type least_scales(least_scalesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_margins(x, scaling, rules, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_margins(x, scaling, trusted_share, least_scales, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -202,17 +203,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_scatter
-Rcpp::List cpp_scatter(const Rcpp::List& ellipsoid, SEXP x, const std::vector<int>& rows, SEXP levels, const Rcpp::List& control);
-RcppExport SEXP _oddpoint_cpp_scatter(SEXP ellipsoidSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP levelsSEXP, SEXP controlSEXP) {
+// cpp_fit_ellipsoid
+Rcpp::List cpp_fit_ellipsoid(SEXP x, SEXP levels, const Rcpp::List& rules, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_fit_ellipsoid(SEXP xSEXP, SEXP levelsSEXP, SEXP rulesSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_ellipsoid(x, levels, rules, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_refit_ellipsoid
+Rcpp::List cpp_refit_ellipsoid(const Rcpp::List& ellipsoid, SEXP x, SEXP ridge, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_refit_ellipsoid(SEXP ellipsoidSEXP, SEXP xSEXP, SEXP ridgeSEXP, SEXP controlSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type ellipsoid(ellipsoidSEXP);
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type ridge(ridgeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scatter(ellipsoid, x, rows, levels, control));
+    rcpp_result_gen = Rcpp::wrap(cpp_refit_ellipsoid(ellipsoid, x, ridge, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_distance_log_p
+Rcpp::NumericVector cpp_distance_log_p(const Rcpp::List& ellipsoid, SEXP distances, SEXP levels, SEXP shares, const Rcpp::List& control);
+RcppExport SEXP _oddpoint_cpp_distance_log_p(SEXP ellipsoidSEXP, SEXP distancesSEXP, SEXP levelsSEXP, SEXP sharesSEXP, SEXP controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ellipsoid(ellipsoidSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_distance_log_p(ellipsoid, distances, levels, shares, control));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -251,6 +278,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_harmonic_mean(log_p, weights, control));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_evidence
+Rcpp::NumericVector cpp_evidence(SEXP log_p, double log_weight, double log_alpha);
+RcppExport SEXP _oddpoint_cpp_evidence(SEXP log_pSEXP, SEXP log_weightSEXP, SEXP log_alphaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type log_p(log_pSEXP);
+    Rcpp::traits::input_parameter< double >::type log_weight(log_weightSEXP);
+    Rcpp::traits::input_parameter< double >::type log_alpha(log_alphaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_evidence(log_p, log_weight, log_alpha));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -392,14 +431,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_ransac_shape", (DL_FUNC) &_oddpoint_cpp_ransac_shape, 6},
     {"_oddpoint_cpp_shape_distances", (DL_FUNC) &_oddpoint_cpp_shape_distances, 3},
     {"_oddpoint_cpp_ransac_custom", (DL_FUNC) &_oddpoint_cpp_ransac_custom, 3},
-    {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 4},
+    {"_oddpoint_cpp_fit_margins", (DL_FUNC) &_oddpoint_cpp_fit_margins, 5},
     {"_oddpoint_cpp_normal_scores", (DL_FUNC) &_oddpoint_cpp_normal_scores, 4},
     {"_oddpoint_cpp_worst_cells", (DL_FUNC) &_oddpoint_cpp_worst_cells, 4},
     {"_oddpoint_cpp_place_rows", (DL_FUNC) &_oddpoint_cpp_place_rows, 4},
-    {"_oddpoint_cpp_scatter", (DL_FUNC) &_oddpoint_cpp_scatter, 5},
+    {"_oddpoint_cpp_fit_ellipsoid", (DL_FUNC) &_oddpoint_cpp_fit_ellipsoid, 4},
+    {"_oddpoint_cpp_refit_ellipsoid", (DL_FUNC) &_oddpoint_cpp_refit_ellipsoid, 4},
+    {"_oddpoint_cpp_distance_log_p", (DL_FUNC) &_oddpoint_cpp_distance_log_p, 5},
     {"_oddpoint_cpp_weighted_sums", (DL_FUNC) &_oddpoint_cpp_weighted_sums, 4},
     {"_oddpoint_cpp_compress", (DL_FUNC) &_oddpoint_cpp_compress, 4},
     {"_oddpoint_cpp_harmonic_mean", (DL_FUNC) &_oddpoint_cpp_harmonic_mean, 3},
+    {"_oddpoint_cpp_evidence", (DL_FUNC) &_oddpoint_cpp_evidence, 3},
     {"_oddpoint_cpp_levels", (DL_FUNC) &_oddpoint_cpp_levels, 0},
     {"_oddpoint_cpp_use_level", (DL_FUNC) &_oddpoint_cpp_use_level, 1},
     {"_oddpoint_cpp_largest_magnitude", (DL_FUNC) &_oddpoint_cpp_largest_magnitude, 1},

@@ -3,8 +3,7 @@
 #include "core/screen/donors.h"
 #include "core/screen/ellipsoid.h"
 #include "core/screen/harmonic_mean.h"
-#include "core/screen/margin.h"
-#include "core/screen/scatter.h"
+#include "core/screen/mcd.h"
 #include "r_shared.h"
 
 using namespace oddpoint;
@@ -26,6 +25,27 @@ std::vector<screen::Margin> as_margins(SEXP matrix) {
   return margins;
 }
 
+Rcpp::NumericMatrix to_matrix(const std::vector<screen::Margin>& margins) {
+  Rcpp::NumericMatrix result(kMarginFields, static_cast<int>(margins.size()));
+  double* out = result.begin();
+  for (const auto& [median, lower, upper] : margins) {
+    for (const double field : {median, lower.bend, lower.scale, lower.freedom, lower.reach,
+                               upper.bend, upper.scale, upper.freedom, upper.reach})
+      *out++ = field;
+  }
+  return result;
+}
+
+Rcpp::NumericMatrix to_matrix(const Matrix& matrix) {
+  return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.column(0)};
+}
+
+Buffer as_buffer(const Rcpp::NumericVector& values) { return {values.begin(), values.end()}; }
+
+const int* integers_or_null(SEXP values) {
+  return Rf_isNull(values) != 0 ? nullptr : INTEGER_RO(values);
+}
+
 screen::Ellipsoid as_ellipsoid(const Rcpp::List& ellipsoid) {
   return {as_view(ellipsoid["centres"]), as_view(ellipsoid["precision"]),
           REAL_RO(ellipsoid["log_shares"])};
@@ -34,19 +54,11 @@ screen::Ellipsoid as_ellipsoid(const Rcpp::List& ellipsoid) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, const Rcpp::List& rules,
-                                    const Rcpp::List& control) {
+Rcpp::NumericMatrix cpp_fit_margins(SEXP x, const Rcpp::List& scaling, double trusted_share,
+                                    SEXP least_scales, const Rcpp::List& control) {
   Runner runner = make_runner(control);
-  const screen::MarginRules asked = {rules["trusted_share"], REAL_RO(rules["least_scales"]),
-                                     rules["is_distance"]};
-  Rcpp::NumericMatrix result(kMarginFields, Rf_ncols(x));
-  double* out = result.begin();
-  for (const auto& [median, lower, upper] : fit_margins(as_scaled(x, scaling), asked, runner)) {
-    for (const double field : {median, lower.bend, lower.scale, lower.freedom, lower.reach,
-                               upper.bend, upper.scale, upper.freedom, upper.reach})
-      *out++ = field;
-  }
-  return result;
+  return to_matrix(screen::fit_margins(as_scaled(x, scaling),
+                                       {trusted_share, REAL_RO(least_scales), false}, runner));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -72,11 +84,9 @@ Rcpp::NumericVector cpp_worst_cells(SEXP x, const Rcpp::List& scaling, SEXP marg
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
                           const std::vector<std::string>& wanted, const Rcpp::List& control) {
-  SEXP levels = job["levels"];
   const screen::PlacedRows rows = {as_scaled(job["x"], job["scaling"]),
-                                   Rf_isNull(levels) != 0 ? nullptr : INTEGER_RO(levels),
-                                   doubles_or_null(job["shares"]), as_margins(job["margins"]),
-                                   as_margins(job["residual_margins"])};
+                                   integers_or_null(job["levels"]), doubles_or_null(job["shares"]),
+                                   as_margins(job["margins"]), as_margins(job["residual_margins"])};
   const auto count = static_cast<int>(rows.points.rows());
   Rcpp::List result;
   const auto add = [&](const std::string& name, auto values) {
@@ -106,18 +116,51 @@ Rcpp::List cpp_place_rows(const Rcpp::List& ellipsoid, const Rcpp::List& job,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_scatter(const Rcpp::List& ellipsoid, SEXP x, const std::vector<int>& rows,
-                       SEXP levels, const Rcpp::List& control) {
+Rcpp::List cpp_fit_ellipsoid(SEXP x, SEXP levels, const Rcpp::List& rules,
+                             const Rcpp::List& control) {
   Runner runner = make_runner(control);
-  const screen::Scatter scatter =
-      scatter_of(as_ellipsoid(ellipsoid), as_view(x), as_rows(rows), INTEGER_RO(levels), runner);
-  const auto to_matrix = [](const Matrix& matrix) {
-    return Rcpp::NumericMatrix(static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()),
-                               matrix.column(0));
-  };
-  return Rcpp::List::create(Rcpp::Named("centres") = to_matrix(scatter.centres),
-                            Rcpp::Named("sizes") = to_numeric(scatter.sizes),
-                            Rcpp::Named("products") = to_matrix(scatter.products));
+  const screen::Mcd fit =
+      screen::fit_mcd(as_view(x), INTEGER_RO(levels),
+                      {rules["tightest_share"], rules["trusted_share"], rules["clustered_share"],
+                       rules["least_deviation"], REAL_RO(rules["ridge"])},
+                      runner);
+  return Rcpp::List::create(Rcpp::Named("centres") = to_matrix(fit.cloud.centres),
+                            Rcpp::Named("precision") = to_matrix(fit.cloud.precision),
+                            Rcpp::Named("log_shares") = to_numeric(fit.cloud.log_shares),
+                            Rcpp::Named("sizes") = to_numeric(fit.law.sizes),
+                            Rcpp::Named("typical") = to_numeric(fit.law.typical),
+                            Rcpp::Named("margin") = to_matrix(std::vector{fit.law.margin}),
+                            Rcpp::Named("inside") = to_row_numbers(fit.inside),
+                            Rcpp::Named("trusted") = fit.trusted_share);
+}
+
+// An ellipsoid of one level, fitted again to its rows `inside` with another `ridge`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_refit_ellipsoid(const Rcpp::List& ellipsoid, SEXP x, SEXP ridge,
+                               const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const std::vector<int> levels(as_view(x).rows, 1);
+  const screen::Cloud cloud =
+      refit_cloud(as_ellipsoid(ellipsoid), as_view(x), as_rows(ellipsoid["inside"]), levels.data(),
+                  REAL_RO(ridge), runner);
+  return Rcpp::List::create(Rcpp::Named("centres") = to_matrix(cloud.centres),
+                            Rcpp::Named("precision") = to_matrix(cloud.precision),
+                            Rcpp::Named("log_shares") = ellipsoid["log_shares"],
+                            Rcpp::Named("inside") = ellipsoid["inside"]);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_distance_log_p(const Rcpp::List& ellipsoid, SEXP distances, SEXP levels,
+                                       SEXP shares, const Rcpp::List& control) {
+  Runner runner = make_runner(control);
+  const screen::DistanceLaw law = {as_buffer(ellipsoid["sizes"]), as_buffer(ellipsoid["typical"]),
+                                   as_margins(ellipsoid["margin"])[0]};
+  Rcpp::NumericVector log_p(Rf_xlength(distances), NA_REAL);
+  distance_log_p(law,
+                 {static_cast<Index>(log_p.size()), REAL_RO(distances), integers_or_null(levels),
+                  REAL_RO(shares)},
+                 log_p.begin(), runner);
+  return log_p;
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -154,4 +197,13 @@ Rcpp::NumericVector cpp_harmonic_mean(const Rcpp::List& log_p, const std::vector
         screen::harmonic_mean(members, weights, begin, end, NA_REAL, out);
       });
   return mean;
+}
+
+// Log p-values, less the log of their weight, as multiples of the log p-value that flags a row.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_evidence(SEXP log_p, double log_weight, double log_alpha) {
+  Rcpp::NumericVector evidence = Rcpp::no_init(Rf_xlength(log_p));
+  std::transform(REAL_RO(log_p), REAL_RO(log_p) + evidence.size(), evidence.begin(),
+                 [=](double value) { return std::min(value - log_weight, 0.0) / log_alpha; });
+  return evidence;
 }

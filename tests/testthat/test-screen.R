@@ -64,8 +64,9 @@ test_that("the ellipsoid's distances are each row's from the other rows", {
   set.seed(2)
   z <- normal(30, 3)
   expected <- vapply(1:30, function(i) mahalanobis(z[i, ], colMeans(z[-i, ]), cov(z[-i, ])), 1)
-  ellipsoid <- refit_ellipsoid(round_ellipsoid(matrix(0, 3)), z, 1:30, rep(1L, 30), 0)
-  found <- place_rows(ellipsoid, z, "distance", shares = own_shares(1:30, 1:30))$distance
+  start <- list(centres = matrix(0, 3), precision = diag(3), log_shares = 0, inside = 1:30)
+  ellipsoid <- run_core(cpp_refit_ellipsoid, start, z, double(3))
+  found <- place_rows(ellipsoid, z, "distance")$distance
   expect_relative(found^2, expected, 1e-6)
 })
 

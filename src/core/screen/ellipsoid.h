@@ -13,9 +13,10 @@ struct Ellipsoid {
 };
 
 struct PlacedRows {
-  ScaledView points;     // NaN marks a gap
-  const int* levels;     // from 1, or null for the first. A row with a lower one gets no distance.
-  const double* shares;  // each row's own share in the fit, which is taken out again, or null
+  ScaledView points;  // NaN marks a gap
+  const int* levels;  // from 1, or null for the first. A row with a lower one gets no distance.
+  const double*
+      shares;  // each row's own share in the fit, or null. One above 0 is taken out again.
   std::vector<Margin> margins;           // of the columns, for `residual` and `worst`
   std::vector<Margin> residual_margins;  // for `worst`
 };

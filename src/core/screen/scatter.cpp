@@ -53,34 +53,56 @@ void add_products(const Matrix& offsets, Matrix& products, Runner& runner) {
   }
 }
 
+// Sets the cloud's precision and volume.
+void invert(Matrix& covariance, const double* ridge, Cloud& cloud, Runner& runner) {
+  // Far values must not drown the ridge in rounding error.
+  constexpr double kGuard = 1e-8;
+  const Index cols = covariance.cols();
+  for (Index col = 0; col < cols; ++col)
+    covariance(col, col) += kGuard * covariance(col, col) + ridge[col];
+  const Eigen::LLT<Eigen::MatrixXd> factor(map(covariance));
+  cloud.log_volume = factor.matrixLLT().diagonal().array().log().sum();
+  Matrix root(cols, cols);
+  map(root).setIdentity();
+  factor.matrixL().solveInPlace(map(root));
+  cloud.precision = Matrix(cols, cols, 0);
+  add_products(root, cloud.precision, runner);
+}
+
 }  // namespace
 
-Scatter scatter_of(const Ellipsoid& ellipsoid, MatrixView points, const Rows& rows,
-                   const int* levels, Runner& runner) {
-  const MatrixView old = ellipsoid.centres;
-  Scatter scatter{Matrix(old.rows, old.cols), Buffer(old.cols, 0.0), {}};
+Cloud refit_cloud(const Ellipsoid& old, MatrixView points, const Rows& rows, const int* levels,
+                  const double* ridge, Runner& runner) {
+  const Index count = old.centres.cols;
+  Cloud cloud{
+      Matrix(points.cols, count), {}, {old.log_shares, old.log_shares + count}, Buffer(count, 0.0)};
   Rows level(rows.size());
   for (Index i = 0; i < rows.size(); ++i)
-    ++scatter.sizes[level[i] = static_cast<Row>(levels[rows[i]] - 1)];
+    ++cloud.sizes[level[i] = static_cast<Row>(levels[rows[i]] - 1)];
   Matrix offsets(rows.size(), points.cols);
   for (Index col = 0; col < points.cols; ++col) {
     for (Index i = 0; i < rows.size(); ++i)
-      offsets(i, col) = points(rows[i], col) - old(col, level[i]);
+      offsets(i, col) = points(rows[i], col) - old.centres(col, level[i]);
   }
-  scatter.products = fill_in(ellipsoid.precision, offsets, runner);
+  Matrix covariance = fill_in(old.precision, offsets, runner);
 
-  Matrix shifts(old.rows, old.cols, 0);
+  Matrix shifts(points.cols, count, 0);
   for (Index i = 0; i < rows.size(); ++i) {
     for (Index col = 0; col < points.cols; ++col) shifts(col, level[i]) += offsets(i, col);
   }
-  for (Index own = 0; own < old.cols; ++own)
-    map(shifts).col(signed_size(own)) /= std::max(scatter.sizes[own], 1.0);
-  map(scatter.centres) = map(old) + map(shifts);
+  auto freedom = static_cast<double>(rows.size());
+  for (Index own = 0; own < count; ++own) {
+    map(shifts).col(signed_size(own)) /= std::max(cloud.sizes[own], 1.0);
+    freedom -= std::min(cloud.sizes[own], 1.0);
+  }
+  map(cloud.centres) = map(old.centres) + map(shifts);
   for (Index col = 0; col < points.cols; ++col) {
     for (Index i = 0; i < rows.size(); ++i) offsets(i, col) -= shifts(col, level[i]);
   }
-  add_products(offsets, scatter.products, runner);
-  return scatter;
+  add_products(offsets, covariance, runner);
+  map(covariance) /= std::max(freedom, 1.0);
+  invert(covariance, ridge, cloud, runner);
+  return cloud;
 }
 
 }  // namespace oddpoint::screen
