@@ -113,8 +113,8 @@ cpp_summarise_columns <- function(x, has_gaps, control) {
     .Call(`_oddpoint_cpp_summarise_columns`, x, has_gaps, control)
 }
 
-cpp_recording_steps <- function(x, cols) {
-    .Call(`_oddpoint_cpp_recording_steps`, x, cols)
+cpp_recording_steps <- function(x) {
+    .Call(`_oddpoint_cpp_recording_steps`, x)
 }
 
 cpp_representative_rows <- function(x, scaling, count) {

@@ -4,7 +4,7 @@
 least_level_rows <- 5
 
 # The step in which each column was recorded, such as 1 for counts. It is 0 for continuous values.
-recording_steps <- function(x, cols = seq_len(NCOL(x))) cpp_recording_steps(x, cols)
+recording_steps <- function(x) cpp_recording_steps(x)
 
 # A list of each column's `centre`, `spread`, `low`, `high`, `range` and recording `step`, and
 # whether it `varies` and `is_mostly_tied`, from the `count` of cells that it has. A constant column
@@ -14,20 +14,15 @@ column_summary <- function(x, threads = NULL, has_gaps = FALSE) {
   summary$range <- summary$high - summary$low
   summary$varies <- summary$spread > 0
   summary$is_mostly_tied <- summary$untied < 0.5
-  spread <- summary$spread
-  spread[!summary$varies] <- 1
-
-  # A step matters only where values tie, or differ in their last digits alone.
-  is_tiny <- spread < sqrt(.Machine$double.eps) * (abs(summary$centre) + summary$range)
-  coarse <- which(summary$varies & ((1 - summary$untied) * summary$count > 1.5 | is_tiny))
-  summary$step <- replace(double(length(spread)), coarse, recording_steps(x, coarse))
-
-  sparse <- which(summary$is_mostly_tied & summary$varies)
-  if (length(sparse) > 0) {
-    spread[sparse] <- spread[sparse] * sparse_factor(summary$untied[sparse], summary$count[sparse])
+  if (!all(summary$varies)) {
+    summary$spread[!summary$varies] <- 1
   }
-  summary$spread <- pmax.int(spread, summary$step)
-
+  if (any(summary$is_mostly_tied)) {
+    sparse <- which(summary$is_mostly_tied & summary$varies)
+    summary$spread[sparse] <- summary$spread[sparse] *
+      sparse_factor(summary$untied[sparse], summary$count[sparse])
+  }
+  summary$spread <- pmax.int(summary$spread, summary$step)
   check_reach(x, (summary$range + 1e-200) / summary$spread, "its own spread")
   summary
 }

@@ -358,13 +358,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_recording_steps
-Rcpp::NumericVector cpp_recording_steps(SEXP x, const std::vector<int>& cols);
-RcppExport SEXP _oddpoint_cpp_recording_steps(SEXP xSEXP, SEXP colsSEXP) {
+Rcpp::NumericVector cpp_recording_steps(SEXP x);
+RcppExport SEXP _oddpoint_cpp_recording_steps(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type cols(colsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_recording_steps(x, cols));
+    rcpp_result_gen = Rcpp::wrap(cpp_recording_steps(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -448,7 +447,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_quantiles", (DL_FUNC) &_oddpoint_cpp_quantiles, 2},
     {"_oddpoint_cpp_log_shares_above", (DL_FUNC) &_oddpoint_cpp_log_shares_above, 3},
     {"_oddpoint_cpp_summarise_columns", (DL_FUNC) &_oddpoint_cpp_summarise_columns, 3},
-    {"_oddpoint_cpp_recording_steps", (DL_FUNC) &_oddpoint_cpp_recording_steps, 2},
+    {"_oddpoint_cpp_recording_steps", (DL_FUNC) &_oddpoint_cpp_recording_steps, 1},
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},
     {"_oddpoint_cpp_nearest_rows", (DL_FUNC) &_oddpoint_cpp_nearest_rows, 6},

@@ -88,25 +88,26 @@ Rcpp::NumericVector cpp_log_shares_above(SEXP sorted, const Rcpp::NumericVector&
 Rcpp::List cpp_summarise_columns(SEXP x, bool has_gaps, const Rcpp::List& control) {
   Runner runner = make_runner(control);
   const std::vector<ColumnSummary> summaries = summarise_columns(as_view(x), has_gaps, runner);
-  const auto field = [&](double ColumnSummary::*member) {
-    Rcpp::NumericVector values(summaries.size());
-    std::transform(summaries.begin(), summaries.end(), values.begin(), std::mem_fn(member));
+  const auto numbers = [&](const auto& field) {
+    Rcpp::NumericVector values = Rcpp::no_init(static_cast<R_xlen_t>(summaries.size()));
+    std::transform(summaries.begin(), summaries.end(), values.begin(), std::mem_fn(field));
     return values;
   };
-  return Rcpp::List::create(Rcpp::Named("centre") = field(&ColumnSummary::centre),
-                            Rcpp::Named("spread") = field(&ColumnSummary::spread),
-                            Rcpp::Named("untied") = field(&ColumnSummary::untied),
-                            Rcpp::Named("low") = field(&ColumnSummary::low),
-                            Rcpp::Named("high") = field(&ColumnSummary::high),
-                            Rcpp::Named("count") = field(&ColumnSummary::count));
+  return Rcpp::List::create(Rcpp::Named("centre") = numbers(&ColumnSummary::centre),
+                            Rcpp::Named("spread") = numbers(&ColumnSummary::spread),
+                            Rcpp::Named("untied") = numbers(&ColumnSummary::untied),
+                            Rcpp::Named("low") = numbers(&ColumnSummary::low),
+                            Rcpp::Named("high") = numbers(&ColumnSummary::high),
+                            Rcpp::Named("count") = numbers(&ColumnSummary::count),
+                            Rcpp::Named("step") = numbers(&ColumnSummary::step));
 }
 
-// The recording step of each of these columns of a matrix.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_recording_steps(SEXP x, const std::vector<int>& cols) {
+Rcpp::NumericVector cpp_recording_steps(SEXP x) {
   const MatrixView data = as_view(x);
-  std::vector<double> steps;
-  for (const Row col : as_rows(cols)) steps.push_back(recording_step(data.column(col), data.rows));
+  std::vector<double> steps(data.cols);
+  for (Index col = 0; col < data.cols; ++col)
+    steps[col] = recording_step(data.column(col), data.rows);
   return to_numeric(steps);
 }
 

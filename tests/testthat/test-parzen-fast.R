@@ -64,6 +64,21 @@ test_that("the exponential and cosine kernels in many rows are within the tolera
   expect_relative(predict(fit, x[, 2:3])[rows], expected, 1e-6)
 })
 
+test_that("polynomial kernels in two columns are within the tolerance, also at their edge", {
+  set.seed(4)
+  x <- 1e6 + rbind(matrix(rt(16000, 4), ncol = 2), matrix(rnorm(4000, 50, 1e-4), ncol = 2))
+  # These rows are only just within reach of the tight cluster, and of nothing else.
+  x[1:64, ] <- 1e6 + 50 + cbind(rep(c(0.985, 0.9995), 32), 0) + rnorm(128, sd = 1e-5)
+  weights <- replace(10^runif(10000, -4, 0), 1:64, 1e-12)
+  rows <- c(1:300, 9991:10000)
+  for (kernel in c("uniform", "epanechnikov", "biweight", "triweight", "cosine")) {
+    expected <- plain_density(x, 1, kernel, weights, rows)
+    fits <- lapply(1:2, function(n) parzen(x, 1, kernel, weights = weights, threads = n))
+    expect_relative(predict(fits[[1]])[rows], expected, 1e-6, kernel)
+    expect_identical(fits[[1]]$score, fits[[2]]$score)
+  }
+})
+
 test_that("a Gaussian folded by column is the sum over all its images", {
   set.seed(3)
   x <- 1e4 + cbind(matrix(rbeta(2400, 0.6, 0.6), 600), rexp(600))

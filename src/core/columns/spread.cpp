@@ -5,6 +5,7 @@
 
 #include "core/columns/kernels.h"
 #include "core/columns/order_statistics.h"
+#include "core/columns/step.h"
 
 namespace oddpoint {
 namespace {
@@ -83,6 +84,15 @@ ColumnSummary summarise_present(const double* values, Index count) {
   return found == 0 ? ColumnSummary{} : summarise_column(present.data(), found);
 }
 
+// A step matters only where values tie, or differ in their last digits alone.
+ColumnSummary with_step(ColumnSummary summary, MatrixView data, Index col) {
+  const bool has_ties = (1 - summary.untied) * summary.count > 1.5;
+  const double size = std::abs(summary.centre) + (summary.high - summary.low);
+  if (summary.spread > 0 && (has_ties || summary.spread < std::sqrt(kEpsilon) * size))
+    summary.step = recording_step(data.column(col), data.rows);
+  return summary;
+}
+
 }  // namespace
 
 ColumnSummary summarise_column(const double* values, Index count) {
@@ -110,8 +120,8 @@ std::vector<ColumnSummary> summarise_columns(MatrixView data, bool has_gaps, Run
   if (has_gaps || data.rows > 512 || data.cols < kGroup) {
     runner.run_ranges(data.cols, 30 * rows, [&](Index begin, Index end) {
       for (Index col = begin; col < end; ++col) {
-        summaries[col] =
-            (has_gaps ? summarise_present : summarise_column)(data.column(col), data.rows);
+        const auto summarise = has_gaps ? summarise_present : summarise_column;
+        summaries[col] = with_step(summarise(data.column(col), data.rows), data, col);
       }
     });
     return summaries;
@@ -131,7 +141,8 @@ std::vector<ColumnSummary> summarise_columns(MatrixView data, bool has_gaps, Run
       prefetch(data, first + width, kGroup);
       columns::kernels().sort_lanes(lanes.data(), network.data(), network.size());
       for (Index lane = 0; lane < width; ++lane) {
-        summaries[first + lane] = summarise_sorted(&lanes[lane], data.rows);
+        summaries[first + lane] =
+            with_step(summarise_sorted(&lanes[lane], data.rows), data, first + lane);
       }
     }
   });

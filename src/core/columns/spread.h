@@ -14,6 +14,8 @@ struct ColumnSummary {
   double low;
   double high;
   double count;  // of the values that are not NaN
+  // The recording step, which summarise_columns() finds where it matters. Otherwise 0.
+  double step = 0;
 };
 
 ColumnSummary summarise_column(const double* values, Index count);

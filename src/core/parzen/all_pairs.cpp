@@ -3,6 +3,7 @@
 
 #include "core/columns/kernels.h"
 #include "core/parzen/direct.h"
+#include "core/parzen/interior.h"
 
 namespace oddpoint::parzen {
 namespace {
@@ -101,15 +102,18 @@ void TreeSum::sum_all_pairs(double pair_cycles, double* sums, Runner& runner) co
         }
       });
 
+  const Interior interior(problem_, tiles, weights_.data());
+  interior.add_to(totals.data(), runner);
+  const auto must_meet = [&](Index one, Index other) {
+    return !interior.joins(one, other) && tile_spans.are_near(one, other, problem_.metric);
+  };
   const auto meet_blocks = [&](Index later, Index earlier) {
     if (!block_spans.are_near(later, earlier, problem_.metric)) return;
     for (Index tile = later * block; tile < std::min((later + 1) * block, count); ++tile) {
       const Index end = std::min((earlier + 1) * block, tile);
       for (Index first = earlier * block; first < end;) {
         Index last = first;
-        while (last < std::min(end, first + run) &&
-               tile_spans.are_near(tile, last, problem_.metric))
-          ++last;
+        while (last < std::min(end, first + run) && must_meet(tile, last)) ++last;
         if (last > first) meet(tile, first * kTileRows, (last - first) * kTileRows, totals.data());
         first = std::max(last, first + 1);
       }

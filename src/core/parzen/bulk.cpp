@@ -61,8 +61,9 @@ class Regions {
         dim_(problem.rows.cols()),
         error_(problem.tolerance / 2),
         total_weight_(problem.total_weight()),
-        reach_(
-            std::sqrt(2 * std::log(4 * static_cast<double>(sources.size()) / problem.tolerance))) {}
+        widest_(problem.bumps.back().stretch),
+        reach_(widest_ * std::sqrt(2 * std::log(4 * static_cast<double>(sources.size()) /
+                                                problem.tolerance))) {}
 
   // `sources` holds at least those within reach of the queries.
   void solve(const Rows& sources, const Rows& queries) {
@@ -102,7 +103,8 @@ class Regions {
     // Far from the origin, rounding in the coordinates would outgrow the bound.
     const bool is_precise = 40 * kEpsilon * remoteness * reach_ < 0.05 * error_;
     const std::optional<GridPlan> plan =
-        is_precise ? GridPlan::choose(dim_, box, points, reach_, error_) : std::nullopt;
+        is_precise ? GridPlan::choose(dim_, box, points, reach_ / widest_, error_, problem_.bumps)
+                   : std::nullopt;
     if (plan) {
       const double point_cycles = static_cast<double>(points) * plan->point_cycles();
       const bool is_dense = plan->node_cycles() < 2 * point_cycles;
@@ -124,24 +126,33 @@ class Regions {
   void solve_deferred(const Rows& sources) {
     if (deferred_.empty()) return;
     std::sort(deferred_.begin(), deferred_.end());
-    for (const double margin : {reach_ + 2.5, 3 * reach_}) {
+    for (const double margin : {reach_ + 2.5 * widest_, 3 * reach_}) {
       if (deferred_.empty() || deferred_.size() >= sources.size() / 8) break;
       const Rows near = sources_near_deferred(sources, margin);
       if (2 * near.size() > sources.size()) break;
-      Problem strict = problem_;
-      strict.tolerance = error_;
-      for (const Row query : deferred_) sums_[query] = 0;
-      if (!near.empty()) TreeSum(strict, near, deferred_, runner_).sum(sums_, false, runner_);
+      sum_by_tree(near, error_);
       const double enough = left_out(margin) / error_;
       deferred_ = rows_where(deferred_, [&](Row query) { return sums_[query] < enough; });
     }
-    if (!deferred_.empty())
-      TreeSum(problem_, sources, deferred_, runner_).sum(sums_, false, runner_);
+    if (!deferred_.empty()) sum_by_tree(sources, problem_.tolerance);
   }
 
  private:
+  void sum_by_tree(const Rows& sources, double tolerance) {
+    Buffer totals(deferred_.size(), 0.0);
+    Problem part = problem_;
+    part.tolerance = tolerance;
+    for (const auto& [stretch, weight] : problem_.bumps) {
+      if (sources.empty()) break;
+      part.width = stretch * problem_.width;
+      TreeSum(part, sources, deferred_, runner_).sum(sums_, false, runner_);
+      for (Index i = 0; i < totals.size(); ++i) totals[i] += weight * sums_[deferred_[i]];
+    }
+    for (Index i = 0; i < totals.size(); ++i) sums_[deferred_[i]] = totals[i];
+  }
+
   double left_out(double distance) const {
-    return total_weight_ * std::exp(-distance * distance / 2);
+    return total_weight_ * std::exp(-std::pow(distance / widest_, 2) / 2);
   }
 
   void defer(const Rows& queries) {
@@ -214,6 +225,7 @@ class Regions {
   Index dim_;
   double error_;
   double total_weight_;
+  double widest_;  // of the bumps
   double reach_;
   Rows deferred_;
 };

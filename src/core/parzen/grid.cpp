@@ -36,7 +36,7 @@ double window_loss(Index width, double narrow, double step, double reach) {
 }  // namespace
 
 std::optional<GridPlan> GridPlan::choose(Index dim, const Box& box, Index points, double reach,
-                                         double error) {
+                                         double error, const std::vector<Bump>& bumps) {
   // Each axis has its aliasing and two windows; the rest covers their products and exp2().
   const double axis_error = 0.9 * error / static_cast<double>(dim);
   std::optional<GridPlan> best;
@@ -45,12 +45,16 @@ std::optional<GridPlan> GridPlan::choose(Index dim, const Box& box, Index points
     for (int hundredths = 50; hundredths >= 5; --hundredths) {
       const double narrow = hundredths / 100.0;
       const double step = widest_step(narrow, axis_error / 2);
-      if (window_loss(width, narrow, step, reach) > axis_error / 4) continue;
+      const auto spills = [&](const Bump& bump) {
+        return window_loss(width, narrow / bump.stretch, step / bump.stretch, reach) >
+               axis_error / 4;
+      };
+      if (std::any_of(bumps.begin(), bumps.end(), spills)) continue;
       double nodes = 1;
       for (Index axis = 0; axis < dim; ++axis)
         nodes *= box.side(axis) / step + static_cast<double>(width + kGroup);
       if (nodes > kMaxNodes) break;
-      const GridPlan plan(dim, box, width, narrow, step, reach, error);
+      const GridPlan plan(dim, box, width, narrow, step, reach, error, bumps);
       const double cycles = plan.node_cycles() + static_cast<double>(points) * plan.point_cycles();
       if (cycles < best_cycles) {
         best_cycles = cycles;
@@ -63,11 +67,12 @@ std::optional<GridPlan> GridPlan::choose(Index dim, const Box& box, Index points
 }
 
 GridPlan::GridPlan(Index dim, const Box& box, Index width, double narrow, double step, double reach,
-                   double error)
+                   double error, const std::vector<Bump>& bumps)
     : lattice_{dim, box.low, {box.side(0) / step, box.side(1) / step, box.side(2) / step}, step},
       narrow_(narrow),
       step_(step),
-      tap_radius_(static_cast<Index>(reach / step) + width + 1) {
+      reach_(reach),
+      bumps_(bumps) {
   for (Index axis = 0; axis < dim; ++axis) {
     const Index inner = static_cast<Index>(box.side(axis) / step) + 1;
     size_[axis] = axis == 0 ? round_up(inner, kGroup) + round_up(width, kGroup) : inner + width;
@@ -79,8 +84,16 @@ GridPlan::GridPlan(Index dim, const Box& box, Index width, double narrow, double
              error > 150 * kCoarseError};
 }
 
+// It spans the windows of any pair within reach.
+Index GridPlan::tap_radius(const Bump& bump) const {
+  return static_cast<Index>(reach_ * bump.stretch / step_) + window_.width + 1;
+}
+
 double GridPlan::node_cycles() const {
-  return static_cast<double>(nodes()) * (20 + static_cast<double>(window_.dim * tap_radius_) / 3);
+  double each = 0;
+  for (const Bump& bump : bumps_)
+    each += 20 + static_cast<double>(window_.dim * tap_radius(bump)) / 3;
+  return static_cast<double>(nodes()) * each;
 }
 
 double GridPlan::point_cycles() const {
@@ -137,13 +150,16 @@ Buffer GridPlan::spread(const Problem& problem, const Rows& sources, Runner& run
   return std::move(grids[0]);
 }
 
-void GridPlan::blur(Buffer& grid, Runner& runner) const {
-  const double variance = 1 - 2 * narrow_ * narrow_;
+void GridPlan::blur(Buffer& grid, const Bump& bump, Runner& runner) const {
+  const double narrow = narrow_ / bump.stretch;
+  const double step = step_ / bump.stretch;
+  const Index radius = tap_radius(bump);
+  const double variance = 1 - 2 * narrow * narrow;
   // The three Gaussians' constants, so that a row's own term comes out as 1.
-  const double height = step_ * step_ / (2 * kPi * narrow_ * narrow_ * std::sqrt(variance));
-  Buffer taps(2 * tap_radius_ + 1);
+  const double height = step * step / (2 * kPi * narrow * narrow * std::sqrt(variance));
+  Buffer taps(2 * radius + 1);
   for (Index tap = 0; tap < taps.size(); ++tap) {
-    const double offset = (static_cast<double>(tap) - static_cast<double>(tap_radius_)) * step_;
+    const double offset = (static_cast<double>(tap) - static_cast<double>(radius)) * step;
     taps[tap] = height * std::exp(-offset * offset / (2 * variance));
   }
 
@@ -151,9 +167,9 @@ void GridPlan::blur(Buffer& grid, Runner& runner) const {
   const Index length = size_[0];
   const double line_cycles = static_cast<double>(length * taps.size()) / 6;
   runner.run_ranges(nodes() / length, line_cycles, [&](Index begin, Index end) {
-    Buffer padded(length + 2 * tap_radius_, 0.0);
+    Buffer padded(length + 2 * radius, 0.0);
     for (Index line = begin; line < end; ++line) {
-      std::copy_n(&grid[line * length], length, &padded[tap_radius_]);
+      std::copy_n(&grid[line * length], length, &padded[radius]);
       combine(padded.data(), 1, taps.data(), taps.size(), length, &grid[line * length]);
     }
   });
@@ -164,24 +180,36 @@ void GridPlan::blur(Buffer& grid, Runner& runner) const {
     const Index count = size_[axis];
     const Index strips = ceil_div(stride, kTileRows);
     const double strip_cycles = static_cast<double>(count * kTileRows * taps.size()) / 8;
-    runner.run_ranges(
-        strips * (nodes() / (stride * count)), strip_cycles, [&](Index begin, Index end) {
-          Buffer strip(count * kTileRows);
-          for (Index task = begin; task < end; ++task) {
-            const Index offset = task % strips * kTileRows;
-            const Index width = std::min(kTileRows, stride - offset);
-            double* first = &grid[task / strips * stride * count + offset];
-            for (Index i = 0; i < count; ++i)
-              std::copy_n(first + i * stride, width, &strip[i * kTileRows]);
-            for (Index i = 0; i < count; ++i) {
-              const Index low = i - std::min(i, tap_radius_);
-              const Index high = std::min(count, i + tap_radius_ + 1);
-              combine(&strip[low * kTileRows], kTileRows, &taps[tap_radius_ + low - i], high - low,
-                      width, first + i * stride);
-            }
-          }
-        });
+    runner.run_ranges(strips * (nodes() / (stride * count)), strip_cycles,
+                      [&](Index begin, Index end) {
+                        Buffer strip(count * kTileRows);
+                        for (Index task = begin; task < end; ++task) {
+                          const Index offset = task % strips * kTileRows;
+                          const Index width = std::min(kTileRows, stride - offset);
+                          double* first = &grid[task / strips * stride * count + offset];
+                          for (Index i = 0; i < count; ++i)
+                            std::copy_n(first + i * stride, width, &strip[i * kTileRows]);
+                          for (Index i = 0; i < count; ++i) {
+                            const Index low = i - std::min(i, radius);
+                            const Index high = std::min(count, i + radius + 1);
+                            combine(&strip[low * kTileRows], kTileRows, &taps[radius + low - i],
+                                    high - low, width, first + i * stride);
+                          }
+                        }
+                      });
   }
+}
+
+void GridPlan::blur_by_all(Buffer& grid, Runner& runner) const {
+  if (bumps_.size() == 1) return blur(grid, bumps_[0], runner);
+  Buffer total(nodes(), 0.0);
+  Buffer part(nodes());
+  for (const Bump& bump : bumps_) {
+    std::copy(grid.begin(), grid.end(), part.begin());
+    blur(part, bump, runner);
+    columns::kernels().subtract_column(part.data(), nodes(), 0, -bump.weight, total.data());
+  }
+  grid.swap(total);
 }
 
 // A counting sort by blocks of nodes, so that successive windows overlap in the cache.
@@ -213,7 +241,7 @@ void GridPlan::sum(const Problem& problem, const Rows& sources, const Rows& quer
   Buffer grid = outgrows_cache
                     ? spread(problem, by_block(problem.rows, problem.width, sources), runner)
                     : spread(problem, sources, runner);
-  blur(grid, runner);
+  blur_by_all(grid, runner);
   if (!outgrows_cache) return gather(problem, queries, grid, sums, runner);
   gather(problem, by_block(problem.scored(), problem.width, queries), grid, sums, runner);
 }

@@ -5,6 +5,7 @@
 // the nodes near it, blur the grid one axis at a time, and read the nodes near each query. All
 // terms are positive, and by Poisson summation the grid's error is the same small share of every
 // term. Interpolating binned counts, by contrast, has an error that grows into the tail.
+// Gaussians of several widths share the first and the last step.
 #pragma once
 
 #include "core/parzen/parzen.h"
@@ -45,13 +46,13 @@ struct Lattice {
   }
 };
 
-// A grid on which every pair within `reach` on all axes has at most the given relative error. A
-// pair farther apart may be undercounted, by no more than its own value.
+// A grid on which every pair within `reach` widths of a bump on all axes has at most the given
+// relative error. A pair farther apart may be undercounted, by no more than its own value.
 class GridPlan {
  public:
   // The cheapest plan for `points` spread or read in this box, or none if the grid is too large.
   static std::optional<GridPlan> choose(Index dim, const Box& box, Index points, double reach,
-                                        double error);
+                                        double error, const std::vector<Bump>& bumps);
 
   double node_cycles() const;
   double point_cycles() const;
@@ -62,20 +63,23 @@ class GridPlan {
 
  private:
   GridPlan(Index dim, const Box& box, Index width, double narrow, double step, double reach,
-           double error);
+           double error, const std::vector<Bump>& bumps);
 
   Index nodes() const { return size_[0] * size_[1] * size_[2]; }
   Rows by_block(const ScaledView& points, double width, const Rows& rows) const;
   void gather(const Problem& problem, const Rows& queries, const Buffer& grid, double* sums,
               Runner& runner) const;
   Buffer spread(const Problem& problem, const Rows& sources, Runner& runner) const;
-  void blur(Buffer& grid, Runner& runner) const;
+  Index tap_radius(const Bump& bump) const;
+  void blur(Buffer& grid, const Bump& bump, Runner& runner) const;
+  void blur_by_all(Buffer& grid, Runner& runner) const;
 
   GridWindow window_{};
   Lattice lattice_;
   double narrow_;  // standard deviation of the narrow Gaussian
   double step_;
-  Index tap_radius_;  // spans the windows of any pair within reach
+  double reach_;
+  std::vector<Bump> bumps_;
   std::array<Index, 3> size_ = {1, 1, 1};
 };
 

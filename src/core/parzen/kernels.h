@@ -20,6 +20,20 @@ enum class Profile {
   kSeries  // a given polynomial in 2 u - 1, up to u = 1
 };
 
+// cos(pi u / 2) / (1 - u^2) as a polynomial in u^2, so that the kernel keeps its digits at the
+// edge: its Taylor series, and a Chebyshev interpolant with a relative error of 1.2e-9.
+constexpr double kCosineFine[] = {1.0,
+                                  -0.2337005501361698,
+                                  0.019968957764878184,
+                                  -0.0008945229984747742,
+                                  2.4737276364651982e-05,
+                                  -4.647660084086158e-07,
+                                  6.321469473201108e-09,
+                                  -6.513361059074081e-11,
+                                  5.260205590538664e-13};
+constexpr double kCosineCoarse[] = {0.99999999912260895, -0.23370050625459476, 0.019968606206785984,
+                                    -0.0008935355014324369, 2.3600689559028564e-05};
+
 // Enough to give the exponential kernel's peak within 1e-7.
 constexpr Index kSeriesTerms = 16;
 

@@ -26,11 +26,10 @@ using Terms = Eigen::Array<double, 8, 1>;
 class SplitKernel {
  public:
   explicit SplitKernel(Profile profile) : is_cosine_(profile == Profile::kCosine) {
-    if (profile == Profile::kUniform) powers_ << 1, 0, 0, 0, 0, 0, 0, 0;
-    if (profile == Profile::kTriangular) powers_ << 1, -1, 0, 0, 0, 0, 0, 0;
-    if (profile == Profile::kEpanechnikov) powers_ << 1, 0, -1, 0, 0, 0, 0, 0;
-    if (profile == Profile::kBiweight) powers_ << 1, 0, -2, 0, 1, 0, 0, 0;
-    if (profile == Profile::kTriweight) powers_ << 1, 0, -3, 0, 3, 0, -1, 0;
+    if (profile == Profile::kTriangular) powers_.head<2>() << 1, -1;
+    const std::vector<double> even = even_polynomial(profile);
+    for (Index power = 0; power < even.size(); ++power)
+      powers_[signed_size(2 * power)] = even[power];
   }
 
   Terms of_row(double b) const {

@@ -15,6 +15,9 @@ constexpr Index kFewRows = 4000;
 // How far the peak reaches, in bandwidths. It weighs the cost of its pairs against more grids.
 constexpr double kPeakReach = 1;
 
+// This many Gaussians share the finest grid, and each coarser grid takes one more.
+constexpr Index kFewestBumps = 3;
+
 // Few rows have a sum below this share of all the weight. The tree takes those.
 constexpr double kFaintShare = 4e-5;
 
@@ -59,6 +62,29 @@ std::vector<double> peak_series(const std::vector<Gaussian>& gaussians) {
   return {series.data(), series.data() + terms};
 }
 
+// Gaussians that share one grid, which is as fine as the narrowest needs.
+struct Band {
+  double sharpness;  // of the narrowest
+  double weight;
+  std::vector<Bump> bumps;
+};
+
+// Widest first. A fine grid is dear to blur, so the narrower the Gaussians, the fewer share it.
+std::vector<Band> bands_of(const std::vector<Gaussian>& gaussians) {
+  std::vector<Band> bands;
+  for (auto next = gaussians.rbegin(); next != gaussians.rend();) {
+    Band band{next->sharpness, 0, {}};
+    const Index size = kFewestBumps + bands.size();
+    for (; next != gaussians.rend() && band.bumps.size() < size; ++next) {
+      band.bumps.push_back({std::sqrt(band.sharpness / next->sharpness), next->weight});
+      band.weight += next->weight;
+    }
+    for (Bump& bump : band.bumps) bump.weight /= band.weight;
+    bands.insert(bands.begin(), band);
+  }
+  return bands;
+}
+
 Problem as_gaussian(Problem problem) {
   problem.profile = Profile::kGaussian;
   problem.tolerance = std::max(problem.tolerance - 2 * kError, 0.0) / 2;
@@ -86,9 +112,11 @@ void sum_mixture(const Problem& problem, const Rows& sources, double* sums, Runn
   Buffer found(count);
   Problem part = as_gaussian(problem);
   part.starts = starts.data();
-  for (const auto& [sharpness, weight] : gaussians) {
+  const std::vector<Band> bands = bands_of(gaussians);
+  for (const auto& [sharpness, weight, bumps] : bands) {
+    part.bumps = bumps;
     part.width = problem.width / std::sqrt(2 * sharpness);
-    const double scale = 1 / (weight * static_cast<double>(gaussians.size()));
+    const double scale = 1 / (weight * static_cast<double>(bands.size()));
     for (Index query = 0; query < count; ++query) starts[query] = scale * sums[query];
     sum_bulk_and_tail(part, sources, found.data(), runner);
     for (Index query = 0; query < count; ++query) sums[query] += weight * found[query];

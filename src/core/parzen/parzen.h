@@ -9,6 +9,13 @@
 
 namespace oddpoint::parzen {
 
+// One of several Gaussians whose weighted mean is the kernel. Its width is a multiple of the
+// first's.
+struct Bump {
+  double stretch;
+  double weight;
+};
+
 struct Problem {
   ScaledView rows;
   std::optional<ScaledView> queries;  // without them, each row is judged against the others
@@ -19,8 +26,9 @@ struct Problem {
   double tolerance = 0;  // bound on every sum's relative error
   // What each query's sum starts from; null means 0. A larger sum allows a larger error.
   const double* starts = nullptr;
-  std::vector<double> series;   // for Profile::kSeries, lowest power first
-  std::vector<Mirror> mirrors;  // for a Gaussian with bounds; see Folding
+  std::vector<double> series;          // for Profile::kSeries, lowest power first
+  std::vector<Bump> bumps = {{1, 1}};  // narrowest first; only sum_bulk_and_tail() takes several
+  std::vector<Mirror> mirrors;         // for a Gaussian with bounds; see Folding
 
   const ScaledView& scored() const { return queries ? *queries : rows; }
   double weight(Index row) const { return weights == nullptr ? 1 : weights[row]; }
@@ -33,6 +41,15 @@ struct Problem {
     return profile != Profile::kGaussian && profile != Profile::kExponential;
   }
 };
+
+// The kernel as a polynomial in u^2, lowest power first. Empty if it is none.
+inline std::vector<double> even_polynomial(Profile profile) {
+  if (profile == Profile::kUniform) return {1};
+  if (profile == Profile::kEpanechnikov) return {1, -1};
+  if (profile == Profile::kBiweight) return {1, -2, 1};
+  if (profile == Profile::kTriweight) return {1, -3, 3, -1};
+  return {};
+}
 
 // The queries at which a compact kernel's sum is 0, and how many widths away the nearest row is.
 struct EmptySums {
