@@ -2,18 +2,26 @@
 
 // The even and the odd powers go side by side, which halves the wait for each step.
 ODDPOINT_INLINE void apply_series(Vec (&x)[kPack], const ProfileJob& job) {
+  Vec squares[kPack];
+  Vec even[kPack] = {};
+  Vec odd[kPack] = {};
   ODDPOINT_UNROLL
-  for (Vec& lanes : x) {
-    const Vec t = 2.0 * sqrt(min(lanes, splat(1))) - 1.0;
-    Vec even{};
-    Vec odd{};
-    ODDPOINT_UNROLL
-    for (Index term = kSeriesTerms; term > 0; term -= 2) {
-      odd = odd * (t * t) + job.series[term - 1];
-      even = even * (t * t) + job.series[term - 2];
-    }
-    lanes = even + t * odd;
+  for (Index v = 0; v < kPack; ++v) {
+    x[v] = 2.0 * sqrt(min(x[v], splat(1))) - 1.0;
+    squares[v] = x[v] * x[v];
+    odd[v] = splat(job.series[kSeriesTerms - 1]);
+    even[v] = splat(job.series[kSeriesTerms - 2]);
   }
+  ODDPOINT_UNROLL
+  for (Index term = kSeriesTerms - 2; term > 0; term -= 2) {
+    ODDPOINT_UNROLL
+    for (Index v = 0; v < kPack; ++v) {
+      odd[v] = odd[v] * squares[v] + job.series[term - 1];
+      even[v] = even[v] * squares[v] + job.series[term - 2];
+    }
+  }
+  ODDPOINT_UNROLL
+  for (Index v = 0; v < kPack; ++v) x[v] = even[v] + x[v] * odd[v];
 }
 
 template <Profile Shape, bool Coarse>

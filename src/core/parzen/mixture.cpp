@@ -13,7 +13,7 @@ namespace {
 constexpr Index kFewRows = 4000;
 
 // How far the peak reaches, in bandwidths. It weighs the cost of its pairs against more grids.
-constexpr double kPeakReach = 1;
+constexpr double kPeakReach = 0.7;
 
 // This many Gaussians share the finest grid, and each coarser grid takes one more.
 constexpr Index kFewestBumps = 3;
