@@ -207,11 +207,18 @@ own_data <- function(data, frame) {
 # New data must supply them, or a stale copy in the workspace would be used.
 row_variables <- function(terms, data, rows) {
   names <- all.vars(attr(terms, "variables"))
-  is_per_row <- names %in% names(data)
-  for (i in which(!is_per_row)) {
-    is_per_row[i] <- NROW(get0(names[i], environment(terms))) == rows
+  is_inside <- names %in% names(data)
+  if (all(is_inside)) {
+    names
+  } else {
+    names[is_inside | names %in% names(outside_variables(names[!is_inside], terms, rows))]
   }
-  names[is_per_row]
+}
+
+# A list of those of these variables that the `formula` finds outside the data, with a value per row.
+outside_variables <- function(names, formula, rows) {
+  values <- lapply(stats::setNames(nm = names), get0, environment(formula))
+  Filter(function(value) NROW(value) == rows, values)
 }
 
 # Arguments such as `weights = w` are looked up as the formula's variables are.

@@ -2,10 +2,12 @@
 # mirror. So a point's density is the plain one at the point and at each of its images.
 
 # A Gaussian bump is a product over the columns, so each column can be folded on its own. That takes
-# all pairs. With few columns, a grid for each image is quicker from about 300 * 5^d rows on.
+# all pairs. In 1, 2 and 3 columns, a grid for each image is quicker from about these many rows on.
+rows_for_image_grids <- c(1500, 7500, 37500)
+
 folds_by_column <- function(model) {
-  d <- ncol(model$x)
-  model$kernel == "gaussian" && model$power == 2 && (d > max_grid_cols || nrow(model$x) < 300 * 5^d)
+  suits_grids <- isTRUE(nrow(model$x) >= rows_for_image_grids[ncol(model$x)])
+  model$kernel == "gaussian" && model$power == 2 && !suits_grids
 }
 
 # parzen_sums() with the images added. It also lists the rows `outside`, and for the training

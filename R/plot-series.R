@@ -31,7 +31,8 @@ plot_series <- function(fit, look) {
       paste(":", length(shown), "of", big_number(nrow(panels)), "series")
     }
   )
-  series <- Map(series_to_draw, screens[panels$group[shown]], panels$column[shown])
+  columns <- split(panels$column[shown], panels$group[shown])
+  series <- do.call(c, unname(Map(series_to_draw, screens[as.integer(names(columns))], columns)))
   if (length(series) == 1) {
     return(do.call(draw_legend, draw_series(series[[1]], look, main = title)))
   }
@@ -42,31 +43,30 @@ plot_series <- function(fit, look) {
   })
 }
 
-series_to_draw <- function(screen, column) {
-  j <- match(column, screen$variables)
+# What draw_series() needs for each of these `columns` of one screen.
+series_to_draw <- function(screen, columns) {
   series <- screen_rows(screen)$series
-  # The band ends where the cell alone would flag its row.
-  limits <- flagging_limits(screen, j) - (screen$clock$columns[[j]]$centre %||% 0)
-  flagged <- is_flagged(screen)
-  if (length(screen$variables) > 1) {
-    blamed <- find_reasons(screen, NULL, 1 / 3, NULL)
-    flagged[setdiff(which(flagged), blamed$row[blamed$column == column])] <- FALSE
-  }
-  list(
-    screen = screen,
-    column = column,
-    times = series$times,
-    values = in_user_units(screen, column, series$values[, j]),
-    band = series$expected[, j] + series$spread[, j] %o% limits,
-    flagged = flagged
-  )
-}
-
-flagging_limits <- function(screen, j) {
-  weight <- member_weights(names(member_models(screen)))[["time"]]
-  log_p <- (screen$cutoff * log(default_alpha) + log(weight)) * screen$inflation[["time"]]
-  score <- -stats::qnorm(min(log_p - log(2 * ncol(screen$basis$ranges)), log(0.5)), log.p = TRUE)
-  margin_limits(screen$basis, j, score)
+  blamed <- if (length(screen$variables) > 1) find_reasons(screen, NULL, 1 / 3, NULL)
+  lapply(columns, function(column) {
+    j <- match(column, screen$variables)
+    # The band ends where the cell alone would flag its row.
+    limits <- margin_limits(screen$basis, j, function(size) {
+      cell_evidence(screen, size) <= screen$cutoff
+    })
+    limits <- limits - (screen$clock$columns[[j]]$centre %||% 0)
+    flagged <- is_flagged(screen)
+    if (!is.null(blamed)) {
+      flagged[setdiff(which(flagged), blamed$row[blamed$column == column])] <- FALSE
+    }
+    list(
+      screen = screen,
+      column = column,
+      times = series$times,
+      values = in_user_units(screen, column, series$values[, j]),
+      band = series$expected[, j] + series$spread[, j] %o% limits,
+      flagged = flagged
+    )
+  })
 }
 
 draw_series <- function(series, look, ...) {

@@ -32,10 +32,13 @@ parameter_names <- function(formula, start) {
 # Names that are neither data nor parameters. In a formula with arithmetic, they may lack a start.
 check_no_unknowns <- function(formula, data, parameters = NULL) {
   model <- formula[[length(formula)]]
+  is_curved <- !is.null(parameters) || any(c("*", "/", "^", "exp") %in% all.names(model))
+  if (!is_curved || any(c("$", "function") %in% all.names(model))) {
+    return(invisible())
+  }
   unknown <- setdiff(all.vars(model), c(".", names(data), parameters))
   unknown <- Filter(function(name) is_absent(name, formula), unknown)
-  is_curved <- !is.null(parameters) || any(c("*", "/", "^", "exp") %in% all.names(model))
-  if (length(unknown) > 0 && is_curved && !any(c("$", "function") %in% all.names(model))) {
+  if (length(unknown) > 0) {
     example <- paste0("`start = list(", unknown[1], " = 1)`.")
     hint <- paste("A parameter of a curve needs a value in `start`, as in", example)
     refuse_missing_columns(unknown, data, "data", hint)

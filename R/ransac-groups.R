@@ -2,8 +2,8 @@
 
 # A data frame's groups act as `by`, unless the formula has a use for them.
 regression_groups <- function(data, by, formula) {
-  own <- setdiff(group_names(data), if (inherits(formula, "formula")) all.vars(formula))
-  union(own, group_names(NULL, by))
+  names <- group_names(data, by)
+  if (length(names) > 0) setdiff(names, setdiff(all.vars(formula), by))
 }
 
 # `fit_one(data, y, subset, weights)` fits some rows. Without a `formula`, `data` is `x`.
@@ -22,14 +22,7 @@ fit_regression_groups <- function(formula, data, by, y, subset, weights, fit_one
   if (!is.null(y) && NROW(y) != count) {
     abort("`y` must have one value for each of the ", counted(count, "row"), " of `x`.")
   }
-  # The formula may also find variables outside the data.
-  outside <- mget(
-    setdiff(all.vars(formula), c(".", names(data))),
-    if (is.null(formula)) emptyenv() else environment(formula),
-    ifnotfound = list(NULL),
-    inherits = TRUE
-  )
-  outside <- Filter(function(values) NROW(values) == count, outside)
+  outside <- outside_variables(setdiff(all.vars(formula), c(".", names(data))), formula, count)
   fit_part <- function(part, rows) {
     part[names(outside)] <- lapply(outside, take_rows, rows)
     fit_one(part, take_rows(y, rows), subset[rows], weights[rows])

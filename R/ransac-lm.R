@@ -135,11 +135,7 @@ inlier_call <- function(fit, rows, weights) {
 inlier_table <- function(fit, rows) {
   columns <- if (is.null(fit$terms)) xy_table(fit) else plain_columns(fit$data)
   outside <- setdiff(as.character(fit$recipe$variables), names(columns))
-  columns <- c(
-    columns,
-    mget(outside, environment(stats::terms(fit)), ifnotfound = list(NULL), inherits = TRUE)
-  )
-  columns <- Filter(function(column) NROW(column) == fit$rows, columns)
+  columns <- c(columns, outside_variables(outside, fit$terms, fit$rows))
   structure(
     lapply(columns, take_rows, rows),
     row.names = own_row_names(fit$data)[rows] %||% rows,

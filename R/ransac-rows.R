@@ -2,8 +2,10 @@
 
 may_fill_in <- function(na_action) {
   action <- with_context(match.fun(na_action), "`na.action` is not a function")
-  standard <- list(stats::na.omit, stats::na.exclude, stats::na.fail, stats::na.pass)
-  !any(vapply(standard, identical, NA, action))
+  !(identical(action, stats::na.omit) ||
+    identical(action, stats::na.exclude) ||
+    identical(action, stats::na.fail) ||
+    identical(action, stats::na.pass))
 }
 
 # The frame after the user's own `na.action` has seen the rows in `subset`. A row that it

@@ -48,18 +48,22 @@ member_cells <- function(screen, cells) {
   Map(ask, members, models[names(members)])
 }
 
+# What a number says against its row on the screen's scale, by the `size` of its normal score alone.
+cell_evidence <- function(screen, size) {
+  member <- intersect(c("values", "time"), names(screen$members))
+  weight <- member_weights(names(member_models(screen)))[[member]]
+  log_p <- stats::pnorm(-size, log.p = TRUE) + log(2 * ncol(screen$basis$ranges))
+  (log_p / screen$inflation[[member]] - log(weight)) / log(default_alpha)
+}
+
 # A cell that is so far out for its column that it flags the row by itself has to go. This gives
 # its score, and 0 for the other cells.
 wrong_cells <- function(screen, cells) {
   numbers <- seq_len(ncol(screen$basis$ranges))
   scores <- array(0, dim(cells), dimnames(cells))
   if (length(numbers) > 0) {
-    log_p <- log(2) +
-      stats::pnorm(-abs(normal_scores(cells[, numbers, drop = FALSE], screen$basis)), log.p = TRUE)
-    member <- intersect(c("values", "time"), names(screen$members))
-    weight <- member_weights(names(member_models(screen)))[[member]]
-    log_p <- (log_p + log(length(numbers))) / screen$inflation[[member]]
-    scores[, numbers] <- (log_p - log(weight)) / log(default_alpha)
+    sizes <- abs(normal_scores(cells[, numbers, drop = FALSE], screen$basis))
+    scores[, numbers] <- cell_evidence(screen, sizes)
   }
   replace(scores, is.na(scores) | scores <= max(screen$cutoff, 1), 0)
 }

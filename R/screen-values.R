@@ -63,8 +63,8 @@ column_margins <- function(x, summary, trusted, threads) {
   margins
 }
 
-# The values of column `j` whose normal scores are `-score` and `score`.
-margin_limits <- function(basis, j, score) {
+# The lowest and the highest value of column `j` that `is_ordinary()`, by the size of its normal score.
+margin_limits <- function(basis, j, is_ordinary) {
   scaling <- lapply(basis$scaling, `[`, j)
   # These distances rise in steps of 2%, to a million spreads.
   distances <- exp(seq(-8, 14, by = 0.02))
@@ -76,7 +76,7 @@ margin_limits <- function(basis, j, score) {
         values,
         list(scaling = scaling, margins = basis$margins[, j, drop = FALSE])
       )
-      values[max(sum(abs(scores) <= score), 1)]
+      values[max(sum(is_ordinary(abs(scores))), 1)]
     },
     1
   )
@@ -90,5 +90,5 @@ ordinary_range <- function(values) {
     scaling = robust_scaling(summary),
     margins = column_margins(x, summary, trusted_share, 1)
   )
-  margin_limits(basis, 1, -stats::qnorm(default_alpha / 2 / nrow(x)))
+  margin_limits(basis, 1, function(size) size <= -stats::qnorm(default_alpha / 2 / nrow(x)))
 }

@@ -13,9 +13,7 @@ class GeneralisedModel : public LinearModel {
  public:
   GeneralisedModel(const Design& design, Runner& runner, Index parameters = 0);
 
-  // Near an observation, its deviance residual is its linear residual times this.
-  const Buffer& precisions() const { return precisions_; }
-
+  double precision(Index row) const override { return precisions_[row]; }
   void screen(const double* hypotheses, Index rows, double* out) const override;
   void residuals(const Hypothesis& hypothesis, double* out) const override;
   // A hypothesis of zeros starts from the observations, as glm() does.

@@ -17,6 +17,9 @@ class LinearModel : public Model {
   const Design& design() const { return design_; }
   Triangle factorise(const Marks& members) const { return factoriser_.factorise(members, runner_); }
 
+  // Near an observation, the model's residual is the linear residual times this.
+  virtual double precision(Index /*row*/) const { return 1; }
+
   bool propose(Row* sample, Random* spare, double* hypothesis) const override;
   void screen(const double* hypotheses, Index rows, double* out) const override;
   void residuals(const Hypothesis& hypothesis, double* out) const override;

@@ -44,13 +44,13 @@ bool may_lack_levels(const LinearModel& model, const Rows& tied, const Consensus
 
 // Rare levels are rescued by the linear residuals, in a band that is as wide for them. The fit to
 // the inliers then starts afresh, so that its coefficients are those of glm().
-void finish_generalised(const GeneralisedModel& model, Band& band, const Rows& tied,
-                        Consensus& best, Runner& runner) {
+void finish_generalised(const LinearModel& model, Band& band, const Rows& tied, Consensus& best,
+                        Runner& runner) {
   const Design& design = model.design();
   const LinearModel linear(design, runner, model.shape().parameters);
   Band wider = band;
   wider.widths.resize(design.rows, 1.0);
-  for (Index row = 0; row < design.rows; ++row) wider.widths[row] /= model.precisions()[row];
+  for (Index row = 0; row < design.rows; ++row) wider.widths[row] /= model.precision(row);
   for (int round = 0; round < kMostRounds && may_lack_levels(model, tied, best); ++round) {
     Consensus moved(linear, best.hypothesis);
     moved.members = best.members;
@@ -82,8 +82,8 @@ Consensus settle_on_all_rows(const LinearModel& model, Outcome& outcome, const R
     band.threshold = std::max(band.threshold, least);
   }
   best.settle(model, band);
-  if (const auto* generalised = dynamic_cast<const GeneralisedModel*>(&model)) {
-    finish_generalised(*generalised, band, tied, best, runner);
+  if (design.family != nullptr) {
+    finish_generalised(model, band, tied, best, runner);
     return best;
   }
   const bool may_lack = may_lack_levels(model, tied, best);
