@@ -129,6 +129,10 @@ cpp_nearest_rows <- function(x, queries, scaling, power, k, control) {
     .Call(`_oddpoint_cpp_nearest_rows`, x, queries, scaling, power, k, control)
 }
 
+cpp_scaled_rows <- function(x, scaling, numbers) {
+    .Call(`_oddpoint_cpp_scaled_rows`, x, scaling, numbers)
+}
+
 cpp_transform <- function(x, scaling, map) {
     .Call(`_oddpoint_cpp_transform`, x, scaling, map)
 }

@@ -58,6 +58,7 @@ run_core <- function(
   }
   on.exit(if (!is.null(bar)) cli::cli_progress_done(bar))
   control <- list(
+    # A small fit makes dozens of calls on one thread, which need no check.
     threads = if (identical(threads, 1)) 1 else resolve_threads(threads),
     progress = progress,
     part = part,

@@ -29,6 +29,8 @@ worst_first <- function(fit, rows = which(is_flagged(fit))) {
   rows[order(fit[["log_p"]][rows] %||% -fit$score[rows])]
 }
 
+scored_worst_first <- function(fit) worst_first(fit, which(!is.na(fit$score)))
+
 highest_row <- function(fit) which.min(fit[["log_p"]] %||% -fit$score)
 
 # `name`, with dots before it until it is none of `taken`.

@@ -3,8 +3,7 @@
 #' @export
 result_columns.oddpoint_grouped <- function(fit, newdata = NULL, ...) {
   members <- group_members(fit, newdata)
-  # The first group gives the columns their names and types, even if it has no rows.
-  asked <- intersect(judged_groups(fit), c(judged_groups(fit)[1], which(lengths(members) > 0)))
+  asked <- groups_to_ask(fit, members)
   parts <- lapply(asked, function(i) {
     result_columns(fit$groups[[i]], new_part(fit, newdata, members[[i]]), ...)
   })
@@ -125,4 +124,11 @@ group_members <- function(fit, newdata = NULL) {
 
 new_part <- function(fit, newdata, rows) {
   if (!is.null(newdata)) take_rows(as_table(newdata, "newdata"), rows)
+}
+
+# The judged groups that have `members`. The first is always asked, as it gives the results their
+# names and types even where there are no rows.
+groups_to_ask <- function(fit, members) {
+  judged <- judged_groups(fit)
+  intersect(judged, c(judged[1], which(lengths(members) > 0)))
 }

@@ -30,7 +30,7 @@ print.oddpoint_verdict <- function(x, ...) {
   invisible(x)
 }
 
-# Three significant digits are within half of this.
+# The relative error that is allowed. Rounding to three significant digits costs at most half of it.
 answer_tolerance <- 0.01
 
 # An answer as numbers, or as text if it is not numbers.

@@ -143,8 +143,11 @@ parzen_lesson_data <- function(is_default) {
   )
 }
 
-# The strays lie on one side and at one end, so least squares leans towards them. Its largest
-# residuals are then not theirs. The pair gives another count by distances at right angles.
+# The `telling_` functions redraw a part of the data until each usual slip gives a wrong answer.
+
+# The strays lie on one side and at one end, so least squares leans towards them, and its largest
+# residuals are not theirs. The line through the `pair` of rows must also get a different count of
+# inliers if distances are taken at right angles, or with their sign.
 telling_readings <- function(data) {
   x <- data$readings$x
   repeat {
@@ -164,7 +167,7 @@ telling_readings <- function(data) {
   }
 }
 
-# The weights must matter both for the mean and for the variance.
+# Leaving the ABOF's weights out of its mean, or out of its variance, must change the answer.
 telling_five <- function(data) {
   five <- data$five
   repeat {

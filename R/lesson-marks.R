@@ -42,6 +42,7 @@ mark_lessons <- function(folder, students = NULL, exercises = NULL) {
     abort("`folder` must be a folder that exists, not ", describe(folder), ".")
   }
   if (is.character(exercises)) {
+    # A fault in the lecturer's file is reported once, and not as a note on every submission.
     read_course("own", exercises)
   }
   roster <- check_students(students)

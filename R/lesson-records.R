@@ -67,7 +67,7 @@ as_csv_text <- function(text) {
 # The records in one file, whatever its name. An error says why there is none.
 read_records <- function(path) {
   bytes <- readBin(path, "raw", file.size(path))
-  # Without its zero bytes and its tags, any of these files shows the word as it is.
+  # The word is plain ASCII. Dropping zero bytes finds it in UTF-16, and dropping tags in Word's XML.
   text <- rawToChar(bytes[bytes != 0])
   bare <- if (grepl("<w:t", text, fixed = TRUE, useBytes = TRUE)) {
     gsub("<[^>]*>", "", text, useBytes = TRUE)

@@ -17,7 +17,7 @@ judge.oddpoint_parzen <- function(fit, newdata, threads = NULL, distribute = FAL
 }
 
 without_rows <- function(model, rows) {
-  model$weights <- replace(model$weights %||% rep(1, nrow(model$x)), rows, 0)
+  model$weights <- replace(row_weights(model), rows, 0)
   model$balanced <- NULL
   model$sample <- if (!is.null(model[["sample"]])) model$sample[model$weights[model$sample] > 0]
   model

@@ -8,9 +8,9 @@ cell_colours <- c("too high" = "#F6C9A8", "too low" = "#B5D7EC", "odd" = "#E3C6D
 
 plot_cells <- function(fit, look) {
   flagged <- worst_first(fit)
-  ranked <- worst_first(fit, which(!is.na(fit$score)))
+  ranked <- scored_worst_first(fit)
   rows <- utils::head(ranked, if (length(flagged) > 0) min(length(flagged), max_shown_rows) else 3)
-  odd <- find_reasons(fit, rows, 1 / 3, NULL)
+  odd <- find_reasons(fit, rows)
   x <- variables(fit)
   # What fits depends on the size of the device.
   redrawn(draw_cells, fit, look, rows, odd, x)

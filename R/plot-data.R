@@ -57,7 +57,7 @@ pick_columns <- function(fit, x, chosen) {
   if (ncol(x) <= 2) {
     return(seq_len(ncol(x)))
   }
-  worst <- worst_first(fit, which(!is.na(fit$score)))[1]
+  worst <- scored_worst_first(fit)[1]
   rows <- union(worst, utils::head(worst_first(fit), 10))
   reasons <- outlier_reasons(fit, rows, least = if (ncol(x) > 100) 0.5 else 0)
   blame <- tapply(reasons$contribution / match(reasons$row, rows), reasons$column, sum)

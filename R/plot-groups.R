@@ -31,7 +31,7 @@ plot_group_regressions <- function(fit, look) {
 # A panel for each group, or for those with the worst rows. `draw(look, group, ...)` draws one,
 # passes `...` to its frame, and returns the keys of the legend.
 with_group_panels <- function(fit, look, draw) {
-  ranked <- unique(fit$group[worst_first(fit, which(!is.na(fit$score)))])
+  ranked <- unique(fit$group[scored_worst_first(fit)])
   shown <- sort(utils::head(ranked, max_group_panels))
   title <- paste0(
     overview(fit)$title,
@@ -51,7 +51,7 @@ with_group_panels <- function(fit, look, draw) {
 in_one_group <- function(view) {
   function(fit, look) {
     rows <- if (is.null(look$rows)) {
-      worst_first(fit, which(!is.na(fit$score)))[1]
+      scored_worst_first(fit)[1]
     } else {
       check_scored_rows(look$rows, fit$score)
     }

@@ -5,9 +5,9 @@ plot_series <- function(fit, look) {
   screens <- fit[["groups"]] %||% list(fit)
   judged <- which(lengths(screens) > 0)
   rows <- utils::head(worst_first(fit), 100)
-  blamed <- find_reasons(fit, rows, 1 / 3, NULL)
+  blamed <- find_reasons(fit, rows)
   numbers <- lapply(screens[judged], function(screen) {
-    screen$variables[seq_len(ncol(screen$basis$ranges))]
+    screen$variables[seq_len(number_count(screen))]
   })
   panels <- data.frame(
     group = rep(judged, lengths(numbers)),
@@ -46,7 +46,7 @@ plot_series <- function(fit, look) {
 # What draw_series() needs for each of these `columns` of one screen.
 series_to_draw <- function(screen, columns) {
   series <- screen_rows(screen)$series
-  blamed <- if (length(screen$variables) > 1) find_reasons(screen, NULL, 1 / 3, NULL)
+  blamed <- if (length(screen$variables) > 1) find_reasons(screen)
   lapply(columns, function(column) {
     j <- match(column, screen$variables)
     # The band ends where the cell alone would flag its row.

@@ -113,10 +113,15 @@ search_curve <- function(curve, starts, frame, sample, weights, settings) {
   )
 }
 
+# The response may be any expression, so nls() gets its values under a name of ours.
+nls_data <- function(frame, constants) {
+  c(constants, stats::setNames(frame, c(".response", names(frame)[-1])))
+}
+
 # The starting values of a self-starting model on some rows of a frame, or the error.
 self_start <- function(formula, frame, constants, ...) {
   starter <- self_starter(formula)
-  data <- c(constants, stats::setNames(frame, c(".response", names(frame)[-1])))
+  data <- nls_data(frame, constants)
   call <- as.list(match.call(starter, formula[[3]]))
   tryCatch(
     as.list(suppressWarnings(stats::getInitial(starter, data, call, quote(.response), ...))),
@@ -159,7 +164,7 @@ curve_starts <- function(curve, frame) {
 nls_coefficients <- function(curve, found, start, frame, weights) {
   formula <- curve$formula
   formula[[2]] <- quote(.response)
-  data <- c(curve$constants, stats::setNames(frame, c(".response", names(frame)[-1])))
+  data <- nls_data(frame, curve$constants)
   fit_from <- function(start, ...) {
     arguments <- list(formula, data, start, weights = weights %||% rep(1, nrow(frame)), ...)
     tryCatch(suppressWarnings(do.call(stats::nls, arguments)), error = identity)

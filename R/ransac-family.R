@@ -11,7 +11,8 @@ check_family <- function(family, env) {
   if (!is.null(family) && !inherits(family, "family")) {
     abort("`family` must be a family such as poisson(), not ", describe(family), ".")
   }
-  # An argument of the family that was never used would keep its caller's variables alive.
+  # Until its `link` argument is evaluated, a family holds on to all of its caller's variables, and
+  # a saved fit would carry them. Looking the argument up evaluates it.
   local_value("link", environment(family$aic %||% c) %||% baseenv())
   if (!is.null(family) && (variance_name(family) != "constant" || family$link != "identity")) family
 }
@@ -42,7 +43,7 @@ core_link <- function(family) {
   if (family$link %in% c("log", "logit", "probit", "cloglog", "cauchit")) {
     return(list(link = family$link, power = 1))
   }
-  power <- log2(family$linkfun(0.5)) / -1
+  power <- -log2(family$linkfun(0.5))
   if (!isTRUE(all.equal(family$linkfun(c(0.1, 0.9)), c(0.1, 0.9)^power))) {
     abort("`family` must have one of the links of make.link() or power(), not ", family$link, ".")
   }

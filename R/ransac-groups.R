@@ -69,10 +69,7 @@ residuals.oddpoint_regressions <- function(object, ...) result_columns(object)$r
 predict.oddpoint_regressions <- function(object, newdata = NULL, type = NULL, ...) {
   object <- open_fit(object)
   members <- group_members(object, newdata)
-  asked <- intersect(
-    judged_groups(object),
-    c(judged_groups(object)[1], which(lengths(members) > 0))
-  )
+  asked <- groups_to_ask(object, members)
   parts <- lapply(asked, function(i) {
     part <- new_part(object, newdata, members[[i]])
     stats::predict(object$groups[[i]], part, type = type %||% "response", ...)

@@ -43,7 +43,9 @@ try_proportional_noise <- function(plain, search, y) {
 outlier_density <- function(y, ends, sure) {
   on_logs <- 1 / pmax(abs(y), ends[1]) / (2 * log(ends[2] / ends[1]))
   anywhere <- 1 / diff(range(y))
-  if (sum(log(anywhere / on_logs[sure])) > log(length(y)) / 2) anywhere else on_logs
+  # That claim has the price of one parameter in BIC.
+  chance <- stats::plogis(sum(log(anywhere / on_logs[sure])) - log(length(y)) / 2)
+  chance * anywhere + (1 - chance) * on_logs
 }
 
 is_rejected <- function(found) {

@@ -37,7 +37,7 @@ stands_out <- function(found, shape, x, rows, earlier) {
   # The shape is about four spreads long. Each of its free numbers can move it by that much,
   # in steps of the band's width.
   log_shapes <- shape_freedom(shape, ncol(x)) * log(4 * spread / tested_widths)
-  # A band that is wider than long is a blob.
+  # Points that spread less along the band than across it are a blob, and no shape.
   is_thin <- spread > 1
   is_unlikely <- min(log_chance + log_shapes) < log(false_shapes)
   is_shape <- (is_thin && is_unlikely) || is_all_shape(found, shape, members, rows, along, ncol(x))

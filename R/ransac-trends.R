@@ -90,13 +90,9 @@ nearest_trend <- function(trends, thresholds, rows) {
     none <- rep(NA_integer_, rows)
     return(list(score = rep(.Machine$double.xmax, rows), nearest = none, residuals = none + 0))
   }
-  best <- list(
-    score = trends[[1]]$score / thresholds[1],
-    nearest = NULL,
-    residuals = trends[[1]]$residuals
-  )
-  best$nearest <- rep(1L, length(best$score))
-  best$nearest[is.na(best$score)] <- NA
+  score <- trends[[1]]$score / thresholds[1]
+  nearest <- replace(rep(1L, length(score)), is.na(score), NA)
+  best <- list(score = score, nearest = nearest, residuals = trends[[1]]$residuals)
   for (i in seq_along(trends)[-1]) {
     score <- trends[[i]]$score / thresholds[i]
     nearer <- which(score < best$score)

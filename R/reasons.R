@@ -70,7 +70,7 @@ outlier_reasons <- function(fit, rows = NULL, least = 1 / 3, newdata = NULL) {
 }
 
 # A reason_table() for these `rows`, or for the flagged ones.
-find_reasons <- function(fit, rows, least, newdata) {
+find_reasons <- function(fit, rows = NULL, least = 1 / 3, newdata = NULL) {
   judged <- ranked_rows(fit, newdata)
   rows <- if (is.null(rows)) judged$worst else check_scored_rows(rows, judged$score)
   if (length(rows) > 0) {

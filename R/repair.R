@@ -37,7 +37,7 @@ repair_outliers <- function(fit, newdata = NULL, with = c("na", "expected")) {
   } else {
     user_rows(fit)
   }
-  cells <- find_reasons(fit, NULL, 1 / 3, newdata)
+  cells <- find_reasons(fit, newdata = newdata)
   names <- distinct_names(column_names(data))
   cells$source <- vapply(cells$column, source_column, 1L, names)
   if (with == "na") {

@@ -19,7 +19,7 @@ new_basis <- function(table, threads) {
   empty <- empty_rows(x)
   among <- if (length(empty) > 0) seq_len(nrow(x))[-empty]
   sample <- representative_rows(x, scaling, screen_sample_size(ncol(x)), among)
-  z <- apply_scaling(x[sample, , drop = FALSE], scaling)
+  z <- cpp_scaled_rows(x, scaling, sample)
   ridge <- column_ridge(summary, z)
   ellipsoid <- if (is.null(ellipsoid_obstacle(nrow(z), ncol(z)))) fit_ellipsoid(z, ridge, threads)
   list(
@@ -37,11 +37,12 @@ new_basis <- function(table, threads) {
   )
 }
 
+# How many of a screen's variables are numbers. They come before the categories.
+number_count <- function(screen) ncol(screen$basis$ranges)
+
 value_ranges <- function(summary) rbind(summary$low, summary$high)
 
-scaled_sample <- function(table, basis) {
-  apply_scaling(table$values[basis$sample, , drop = FALSE], basis$scaling)
-}
+scaled_sample <- function(table, basis) cpp_scaled_rows(table$values, basis$scaling, basis$sample)
 
 # The variance that is added to each scaled column. The more rows tie, the thinner the tightest
 # rows are. And a column with few cells would follow the others by chance.

@@ -77,7 +77,8 @@ kind_factors <- function(log_p, odd_rows, kinds, sizes) {
   factors <- rep(1, length(sizes))
   for (kind in doubted) {
     evidence <- sort(-log_p[which(kinds == kind)])
-    # Two more rows than usual may be outliers, so that a kind takes three rows.
+    # The top two rows beyond the usual share may be outliers too. So it takes several odd rows to
+    # excuse a kind.
     usual <- evidence[max(ceiling(trusted_share * length(evidence)) - 2, 0)]
     factors[kind] <- inflation(usual, trusted_share)
   }

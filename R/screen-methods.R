@@ -42,7 +42,7 @@ settings.oddpoint_screen <- function(fit) {
 #' @export
 overview.oddpoint_screen <- function(fit) {
   methods <- parts(fit)
-  numbers <- fit$variables[seq_len(ncol(fit$basis$ranges))]
+  numbers <- fit$variables[seq_len(number_count(fit))]
   list(
     title = "Outlier screen",
     facts = c(

@@ -49,7 +49,7 @@ parzen_member <- list(
 # full weight. That keeps the row among real ones, where a mean would put it between clusters.
 compress <- function(model, values, threads) {
   donors <- if (anyNA(values)) {
-    full <- which(rep_len(model$weights %||% 1, nrow(model$x)) == 1)
+    full <- which(row_weights(model) == 1)
     take_rows(model$x, thin_out(full, max_donors))
   }
   run_core(cpp_compress, values, model$compression, donors, threads = threads)
@@ -90,7 +90,8 @@ fit_compressed <- function(table, basis, threads) {
     used = basis$sample,
     recipe = list(names = colnames(values), width = ncol(values))
   )
-  # With this floor, the step in weight cannot alone take a row from the tail's start to its top.
+  # The lower weight of the fringe raises its scores by up to -log(fringe_weight). This floor on the
+  # tail's scale keeps that rise alone from making a row look extreme.
   least <- log(fringe_weight) / log(ignored_share / tail_share)
   fit <- parzen_fit(model, input, threads, FALSE, least = least, doubt = default_alpha)
   # asinh() has already allowed for a long tail.
@@ -98,6 +99,7 @@ fit_compressed <- function(table, basis, threads) {
   structure(fit, class = c("oddpoint_compressed", class(fit)))
 }
 
+# The model with the bandwidth that suits the rows `x`, whose columns were recorded in these `steps`.
 with_bandwidth <- function(model, x, steps, threads) {
   summary <- column_summary(x, threads)
   summary$step <- steps

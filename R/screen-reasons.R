@@ -52,14 +52,14 @@ member_cells <- function(screen, cells) {
 cell_evidence <- function(screen, size) {
   member <- intersect(c("values", "time"), names(screen$members))
   weight <- member_weights(names(member_models(screen)))[[member]]
-  log_p <- stats::pnorm(-size, log.p = TRUE) + log(2 * ncol(screen$basis$ranges))
+  log_p <- stats::pnorm(-size, log.p = TRUE) + log(2 * number_count(screen))
   (log_p / screen$inflation[[member]] - log(weight)) / log(default_alpha)
 }
 
 # A cell that is so far out for its column that it flags the row by itself has to go. This gives
 # its score, and 0 for the other cells.
 wrong_cells <- function(screen, cells) {
-  numbers <- seq_len(ncol(screen$basis$ranges))
+  numbers <- seq_len(number_count(screen))
   scores <- array(0, dim(cells), dimnames(cells))
   if (length(numbers) > 0) {
     sizes <- abs(normal_scores(cells[, numbers, drop = FALSE], screen$basis))
@@ -97,7 +97,7 @@ find_culprits <- function(screen, cells, has_reason) {
 best_removals <- function(screen, cells) {
   said <- member_cells(screen, cells)
   blame <- do.call(pmax, c(lapply(said, `[[`, "blame"), na.rm = TRUE))
-  is_label <- col(cells) > ncol(screen$basis$ranges)
+  is_label <- col(cells) > number_count(screen)
   as_trials <- function(is_tried, value) cbind(which(is_tried, TRUE), value[which(is_tried)])
   trials <- lapply(said, function(member) {
     as_trials(is_label & member$expected != cells & member$blame > 0, member$expected)
@@ -107,11 +107,9 @@ best_removals <- function(screen, cells) {
   trials <- trials[sequence(rle(trials[, 1])$lengths) <= tried_cells, , drop = FALSE]
   changed <- cells[trials[, 1], , drop = FALSE]
   changed[cbind(seq_len(nrow(trials)), trials[, 2])] <- trials[, 3]
-  # Among many levels, one suits the row by chance.
-  log_levels <- c(double(ncol(screen$basis$ranges)), log(lengths(screen$recipe$levels)))[trials[,
-    2
-  ]]
-  score <- cell_scores(screen, changed) - 2 * log_levels / log(default_alpha)
+  # Among many levels, one suits the row by chance. So a new label has a price for their number.
+  log_levels <- c(double(number_count(screen)), log(lengths(screen$recipe$levels)))
+  score <- cell_scores(screen, changed) - 2 * log_levels[trials[, 2]] / log(default_alpha)
   best <- order(trials[, 1], score)
   best <- best[!duplicated(trials[best, 1])]
   list(row = trials[best, 1], column = trials[best, 2], score = score[best])
@@ -120,7 +118,7 @@ best_removals <- function(screen, cells) {
 # What the rest of the row leads one to expect of each cell, without the culprits. The first
 # member whose values make the row ordinary is believed, or else the first with any.
 expected_values <- function(screen, cells, is_culprit) {
-  is_label <- col(cells) > ncol(screen$basis$ranges)
+  is_label <- col(cells) > number_count(screen)
   ask <- function(aside) {
     lapply(rev(member_cells(screen, replace(cells, aside, NA))), `[[`, "expected")
   }
@@ -141,7 +139,7 @@ expected_values <- function(screen, cells, is_culprit) {
 
 # A straight line can run past what a column allows, such as a price below 0.
 within_range <- function(expected, screen) {
-  numbers <- seq_len(ncol(screen$basis$ranges))
+  numbers <- seq_len(number_count(screen))
   ends <- function(side) rep(screen$basis$ranges[side, ], each = nrow(expected))
   expected[, numbers] <- pmin(pmax(expected[, numbers], ends(1)), ends(2))
   expected

@@ -11,7 +11,7 @@
 # A running median of this many values ignores a burst of up to five, and follows a longer step.
 median_window <- 11
 
-# A shorter series is judged as a bag of values.
+# The values of a shorter series are judged without regard to their order.
 least_series_length <- 8
 
 # A suspect lies this many usual steps from the running median. Normal noise almost never does.

@@ -405,6 +405,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_scaled_rows
+Rcpp::NumericMatrix cpp_scaled_rows(SEXP x, const Rcpp::List& scaling, const std::vector<int>& numbers);
+RcppExport SEXP _oddpoint_cpp_scaled_rows(SEXP xSEXP, SEXP scalingSEXP, SEXP numbersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type numbers(numbersSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scaled_rows(x, scaling, numbers));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_transform
 Rcpp::NumericMatrix cpp_transform(SEXP x, const Rcpp::List& scaling, SEXP map);
 RcppExport SEXP _oddpoint_cpp_transform(SEXP xSEXP, SEXP scalingSEXP, SEXP mapSEXP) {
@@ -451,6 +463,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_oddpoint_cpp_representative_rows", (DL_FUNC) &_oddpoint_cpp_representative_rows, 3},
     {"_oddpoint_cpp_row_groups", (DL_FUNC) &_oddpoint_cpp_row_groups, 2},
     {"_oddpoint_cpp_nearest_rows", (DL_FUNC) &_oddpoint_cpp_nearest_rows, 6},
+    {"_oddpoint_cpp_scaled_rows", (DL_FUNC) &_oddpoint_cpp_scaled_rows, 3},
     {"_oddpoint_cpp_transform", (DL_FUNC) &_oddpoint_cpp_transform, 3},
     {NULL, NULL, 0}
 };

@@ -134,6 +134,20 @@ Rcpp::NumericVector cpp_nearest_rows(SEXP x, SEXP queries, const Rcpp::List& sca
   return numbers;
 }
 
+// These rows of the scaled matrix.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_scaled_rows(SEXP x, const Rcpp::List& scaling,
+                                    const std::vector<int>& numbers) {
+  const ScaledView points = as_scaled(x, scaling);
+  const Rows rows = as_rows(numbers);
+  Rcpp::NumericMatrix result = Rcpp::no_init(static_cast<int>(rows.size()), Rf_ncols(x));
+  double* out = result.begin();
+  for (Index col = 0; col < points.cols(); ++col) {
+    for (const Row row : rows) *out++ = points(row, col);
+  }
+  return result;
+}
+
 // The scaled matrix times `map`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_transform(SEXP x, const Rcpp::List& scaling, SEXP map) {

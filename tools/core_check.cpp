@@ -12,7 +12,7 @@
 #include "core/parzen/sample.h"
 #include "core/ransac/regression.h"
 #include "core/ransac/shapes.h"
-#include "core/screen/ellipsoid.h"
+#include "core/screen/mcd.h"
 
 using namespace oddpoint;
 
@@ -66,7 +66,7 @@ Buffer answers(Index threads) {
       density.rows = points->view();
       density.profile = profile;
       density.width = points == &deep ? 9 : 0.2;
-      density.tolerance = profile == parzen::Profile::kExponential ? 1e-6 : 1e-8;
+      density.tolerance = profile == parzen::Profile::kGaussian ? 1e-8 : 1e-6;
       if (points == &deep && profile == parzen::Profile::kGaussian)
         density.mirrors = {{0, -1, -12}, {0, -1, 12}, {3, -1, 12}};
       Buffer sums(density.rows.rows());
@@ -93,6 +93,17 @@ Buffer answers(Index threads) {
   screen::place_rows({centre.view(), precision.view(), least.data()},
                      {deep.view(), nullptr, nullptr, margins, margins}, placement, runner);
   keep(found);
+
+  const Points broad(12000, 20);
+  const std::vector<int> levels(12000, 1);
+  const Buffer ridge(20, 1e-8);
+  const screen::Mcd mcd = screen::fit_mcd(broad.view().raw, levels.data(),
+                                          {0.73, 0.73, 0.9, 0.1, ridge.data()}, runner);
+  const Buffer no_shares(40000, 0.0);
+  Buffer log_p(40000);
+  screen::distance_log_p(mcd.law, {40000, broad.view().raw.values, nullptr, no_shares.data()},
+                         log_p.data(), runner);
+  keep(log_p);
 
   Matrix ring(20001, 2);
   for (Index row = 0; row < ring.rows(); ++row) {

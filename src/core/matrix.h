@@ -71,6 +71,18 @@ inline Rows first_rows(Index count) {
   return rows;
 }
 
+template <class Test>
+Rows rows_where(const Rows& rows, const Test& test) {
+  Rows kept(rows.size());
+  Index count = 0;
+  for (const Row row : rows) {
+    kept[count] = row;
+    count += test(row) ? 1 : 0;
+  }
+  kept.resize(count);
+  return kept;
+}
+
 // A column-major matrix in someone else's memory.
 struct MatrixView {
   const double* values = nullptr;

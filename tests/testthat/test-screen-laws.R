@@ -165,3 +165,21 @@ test_that("a saved screen is small", {
     expect_lte(size(screen(table)), 3.5 * size(table))
   }
 })
+
+test_that("with more categories than each has partners, their order does not matter", {
+  set.seed(1)
+  hidden <- sample(3, 600, TRUE)
+  # Each column has three wrong labels of its own, so many pairs are equally rare.
+  labels <- lapply(1:16, function(j) {
+    rows <- which(hidden == 1)[3 * j - 0:2]
+    factor(replace(hidden, rows, 2L))
+  })
+  table <- list2DF(stats::setNames(labels, letters[1:16]))
+  partners <- function(table) {
+    pairs <- screen_outliers(table)$members$combinations$pairs
+    sort(vapply(pairs, function(pair) toString(sort(names(table)[pair$ends])), ""))
+  }
+  expect_lt(length(partners(table)), choose(16, 2))
+  expect_identical(partners(rev(table)), partners(table))
+  expect_equal(scores(screen_outliers(rev(table))), scores(screen_outliers(table)))
+})

@@ -38,18 +38,6 @@ class Axis {
   double factor_;
 };
 
-template <class Test>
-Rows rows_where(const Rows& rows, const Test& test) {
-  Rows kept(rows.size());
-  Index count = 0;
-  for (const Row row : rows) {
-    kept[count] = row;
-    count += test(row) ? 1 : 0;
-  }
-  kept.resize(count);
-  return kept;
-}
-
 // Half of the tolerance goes to the grid's relative error. The rest has to cover the sources
 // beyond `reach_`, which a region leaves out or undercounts.
 class Regions {

@@ -16,15 +16,11 @@ namespace {
 
 Rows weighted_rows(const Problem& problem) {
   Rows rows = first_rows(problem.rows.rows());
-  if (problem.weights != nullptr) {
-    rows.erase(std::remove_if(rows.begin(), rows.end(),
-                              [&](Row row) { return problem.weights[row] == 0; }),
-               rows.end());
-  }
-  return rows;
+  if (problem.weights == nullptr) return rows;
+  return rows_where(rows, [&](Row row) { return problem.weights[row] != 0; });
 }
 
-// Among 8 sqrt(n) rows about 32 pairs match if each row has one copy.
+// Looks at 8 sqrt(n) random rows. If every row had one copy, about 32 pairs of those would match.
 bool has_many_copies(const ScaledView& points) {
   if (points.rows() < 4096) return false;
   Rows probes(static_cast<Index>(8 * std::sqrt(static_cast<double>(points.rows()))));

@@ -172,7 +172,7 @@ void Evidence::discount_copies(const Model& model, const Consensus& reference) {
   const double tolerance = places.empty() && predictors == nullptr ? rounding : kTieTolerance;
   if (places.empty()) places = reference.residuals;
   if (predictors != nullptr) {
-    // Only rows with the same predictors tie along an oblique direction.
+    // A random weighted sum of the predictors is the same only for rows with the same predictors.
     Hypothesis direction(predictors->terms());
     Random random(0, 0);
     for (double& slope : direction) slope = 1 + random.uniform();
@@ -209,15 +209,16 @@ bool Evidence::note_heap(const Model& model, const Hypothesis& hypothesis, const
   const bool is_rounded =
       others.is_staircase() || (responses.size() == 1 && others.is_second_value());
   const bool is_at_limit = others.is_one_sided() && others.trail_off();
-  // A minority is a heap on any sign that it could be one.
+  // An exact fit to under half the rows is taken for a heap if there is any sign of one.
   const bool is_doubtful =
       share < 0.5 && (others.is_one_sided() || responses.size() <= 2 || others.step() > 0);
   if (!is_rounded && !is_at_limit && !is_doubtful) return false;
 
-  // A heap at one spot leaves the fit free to pass through a few more rows, which is no gain.
+  // A fit through a heap can always be tilted to meet a few more rows. So a larger heap must have
+  // gained more rows than the fit has parameters.
   const auto free_rows = static_cast<double>(heap.size > 0 ? model.shape().parameters : 0);
   if (count(fit.exact) > heap.size + free_rows) heap = {hypothesis, count(fit.exact), heap.step};
-  // Among fewer rows, the gaps may be where rows were set aside.
+  // Only all the rows can show a step. In a part of them, gaps may be where rows were set aside.
   if (is_rounded && count_marked(among) == rows) heap.step = std::max(heap.step, others.step());
   return true;
 }

@@ -1,4 +1,5 @@
-// What the rows can prove. Copies of a row, and tied responses, agree with a fit for free.
+// How much each row counts as evidence for a fit. Copies of a row, and responses that tie, agree
+// with a fit whether or not it is right. So they count for less than rows that stand alone.
 #pragma once
 
 #include "core/ransac/consensus.h"

@@ -40,8 +40,9 @@ Matrix Factoriser::factorise_rows(const Marks& members, Index begin, Index end) 
   return triangle;
 }
 
-// A rotation folds each row into one row for its level. What is left of it has no level, so those
-// rests have a small triangle of their own. Both kinds of row then stand for the members.
+// A Givens rotation merges each row into one row for its level. That leaves a remainder without a
+// level, and the remainders have a small QR of their own. The levels' rows and that triangle
+// together give the same least squares fit as the members.
 Matrix Factoriser::factorise_by_level(const Marks& members, Index begin, Index end) const {
   const Levels& levels = *design_.levels;
   const Index cols = design_.columns.size();
@@ -102,7 +103,7 @@ Triangle Factoriser::factorise(const Marks& members, Runner& runner) {
       });
   members_ = members;
 
-  // The triangles' rows stand for their stretches' rows.
+  // The QR of the stretches' triangles, one on top of the other, is that of all their rows.
   Matrix triangle = parts_[0];
   const Marks all = mark_all(cols);
   Matrix block(round_up(cols, kTileRows), cols, 0.0);

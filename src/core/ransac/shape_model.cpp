@@ -164,7 +164,7 @@ bool ShapeModel::refit(const Marks& members, Hypothesis& hypothesis) const {
   return true;
 }
 
-// Only copies of a point tie along an oblique direction.
+// A random weighted sum of the coordinates is the same only for copies of a point.
 Buffer ShapeModel::fingerprints() const {
   Random random(0, 0);
   const Figure oblique{{}, {1 + random.uniform(), 1 + random.uniform(), 1 + random.uniform()}, 0};

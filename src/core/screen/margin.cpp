@@ -100,11 +100,12 @@ struct Distances {
 Side fit_side(const Distances& side, const Distances& other, bool is_distance) {
   const double count = side.count();
   const std::vector<Index> used = even_ranks(side.values.size(), kMostSideValues);
-  const double typical = side.outer_mean() / 2;
+  const double outer = side.outer_mean();
+  const double typical = outer / 2;
   // With this bend, a log-normal's two sides reach equally far. A few values show that better than
   // they show the shape of one side. For normal data the outer mean is 1.27 standard deviations.
-  const double skew_bend = std::max(1 / other.outer_mean() - 1 / side.outer_mean(), 0.0);
-  const double skew = is_distance ? 0 : std::log1p(skew_bend * side.outer_mean()) / 1.27;
+  const double skew_bend = std::max(1 / other.outer_mean() - 1 / outer, 0.0);
+  const double skew = is_distance ? 0 : std::log1p(skew_bend * outer) / 1.27;
   double scale = 0;
   Values logs(used.size());
   const auto loss = [&](double stretch) {
@@ -151,7 +152,9 @@ Distances ordinary_distances(const Values& distances, const Bulk& bulk) {
     const double last = side.values.back();
     const double jump =
         *next / std::max(last + bulk.blur, bulk.near) / std::max(bulk.ratio / kNarrowestJump, 1.0);
-    const double room = std::log(kWidestJump / jump) / std::log(kWidestJump / kNarrowestJump);
+    const double room = jump <= kNarrowestJump
+                            ? 1
+                            : std::log(kWidestJump / jump) / std::log(kWidestJump / kNarrowestJump);
     if (room <= 0) break;
     side.weights.push_back(std::min(side.weights.back(), room * room));
     side.values.push_back(*next);
@@ -174,12 +177,11 @@ Margin fit_margin(const Values& sorted, const MarginRules& rules, double least_s
   const Index count = sorted.size();
   const double median = count == 0 ? 0 : sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
   // Values that tie with the median say nothing about the spread.
-  Values below;
-  Values above;
-  for (const double value : sorted) {
-    if (value != median) (value < median ? below : above).push_back(std::abs(value - median));
-  }
-  std::reverse(below.begin(), below.end());
+  const auto [first_tie, after_ties] = std::equal_range(sorted.begin(), sorted.end(), median);
+  Values below(std::make_reverse_iterator(first_tie), sorted.rend());
+  Values above(after_ties, sorted.end());
+  for (double& value : below) value = median - value;
+  for (double& value : above) value -= median;
   Values both(below.size() + above.size());
   std::merge(below.begin(), below.end(), above.begin(), above.end(), both.begin());
   double trusted = both.empty() ? 1 : least_scale;

@@ -71,15 +71,6 @@ bool has_valley(const Buffer& sorted) {
   return false;
 }
 
-template <class Test>
-Rows rows_where(Index count, const Test& test) {
-  Rows rows;
-  for (Row row = 0; row < count; ++row) {
-    if (test(row)) rows.push_back(row);
-  }
-  return rows;
-}
-
 class McdFitter {
  public:
   McdFitter(MatrixView points, const int* levels, const McdRules& rules, Runner& runner)
@@ -106,7 +97,7 @@ class McdFitter {
 
     Buffer log_p = measure();
     to_upper_log_p(margin_of(log_p, trusted), log_p.data(), log_p.size());
-    refit(rows_where(points_.rows, [&](Row row) {
+    refit(rows_where(first_rows(points_.rows), [&](Row row) {
       return shares_[row] > 0 || is_fellow[row] || log_p[row] > std::log(kRefitAlpha);
     }));
     leave_own_rows_out();
@@ -146,7 +137,7 @@ class McdFitter {
       const double share = step == 0 ? 0.5 : rules_.tightest_share;
       const double edge = quantiles(distances.data(), points_.rows, {share})[0] + kTie;
       const double before = cloud_.log_volume;
-      refit(rows_where(points_.rows, [&](Row row) { return distances[row] <= edge; }));
+      refit(rows_where(first_rows(points_.rows), [&](Row row) { return distances[row] <= edge; }));
       if (step > 0 && std::abs(cloud_.log_volume - before) < settled) break;
     }
     leave_own_rows_out();
