@@ -224,7 +224,7 @@ abod_geometry <- function(model, summary, gamma) {
     scaling$origin[] <- 0
     unit <- exact_unit(cpp_largest_magnitude(apply_scaling(x, scaling)))
   } else if (!model$scale) {
-    unit <- exact_unit(cpp_largest_magnitude(x))
+    unit <- exact_unit(max(-min(summary$low), summary$high))
   }
   scaling$factor <- scaling$factor * unit
   power <- switch(model$kernel, linear = 4, polynomial = 4 * model$degree, rbf = 0)

@@ -215,7 +215,7 @@ row_variables <- function(terms, data, rows) {
   }
 }
 
-# A list of those of these variables that the `formula` finds outside the data, with a value per row.
+# The variables of these `names` in the environment of the `formula`, if they have a value per row.
 outside_variables <- function(names, formula, rows) {
   values <- lapply(stats::setNames(nm = names), get0, environment(formula))
   Filter(function(value) NROW(value) == rows, values)

@@ -67,7 +67,8 @@ as_csv_text <- function(text) {
 # The records in one file, whatever its name. An error says why there is none.
 read_records <- function(path) {
   bytes <- readBin(path, "raw", file.size(path))
-  # The word is plain ASCII. Dropping zero bytes finds it in UTF-16, and dropping tags in Word's XML.
+  # The word is plain ASCII. It shows in UTF-16 without the zero bytes, and in Word's XML without
+  # the tags.
   text <- rawToChar(bytes[bytes != 0])
   bare <- if (grepl("<w:t", text, fixed = TRUE, useBytes = TRUE)) {
     gsub("<[^>]*>", "", text, useBytes = TRUE)

@@ -1,6 +1,6 @@
 # From a Parzen model to densities and scores.
 
-# A column is centred if its middle lies this many bandwidths from 0, where scaling would cost digits.
+# A column is centred if its middle lies this many bandwidths from 0. Scaling it would cost digits.
 far_centre <- 100
 
 # How the core sees the data: after whitening by `root` (if any) and `scaling`,

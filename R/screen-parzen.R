@@ -99,7 +99,7 @@ fit_compressed <- function(table, basis, threads) {
   structure(fit, class = c("oddpoint_compressed", class(fit)))
 }
 
-# The model with the bandwidth that suits the rows `x`, whose columns were recorded in these `steps`.
+# The model with the bandwidth that suits the rows `x`, which were recorded in these `steps`.
 with_bandwidth <- function(model, x, steps, threads) {
   summary <- column_summary(x, threads)
   summary$step <- steps

@@ -63,7 +63,7 @@ column_margins <- function(x, summary, trusted, threads) {
   margins
 }
 
-# The lowest and the highest value of column `j` that `is_ordinary()`, by the size of its normal score.
+# The range of values in column `j` that `is_ordinary()` accepts, by the size of the normal score.
 margin_limits <- function(basis, j, is_ordinary) {
   scaling <- lapply(basis$scaling, `[`, j)
   # These distances rise in steps of 2%, to a million spreads.

@@ -18,7 +18,7 @@ jobs:
           - os: ubuntu-latest
             r: "4.2"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: r-lib/actions/setup-pandoc@v2
       - uses: r-lib/actions/setup-r@v2
         with:

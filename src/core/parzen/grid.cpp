@@ -67,12 +67,12 @@ std::optional<GridPlan> GridPlan::choose(Index dim, const Box& box, Index points
 }
 
 GridPlan::GridPlan(Index dim, const Box& box, Index width, double narrow, double step, double reach,
-                   double error, const std::vector<Bump>& bumps)
+                   double error, std::vector<Bump> bumps)
     : lattice_{dim, box.low, {box.side(0) / step, box.side(1) / step, box.side(2) / step}, step},
       narrow_(narrow),
       step_(step),
       reach_(reach),
-      bumps_(bumps) {
+      bumps_(std::move(bumps)) {
   for (Index axis = 0; axis < dim; ++axis) {
     const Index inner = static_cast<Index>(box.side(axis) / step) + 1;
     size_[axis] = axis == 0 ? round_up(inner, kGroup) + round_up(width, kGroup) : inner + width;

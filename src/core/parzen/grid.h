@@ -63,7 +63,7 @@ class GridPlan {
 
  private:
   GridPlan(Index dim, const Box& box, Index width, double narrow, double step, double reach,
-           double error, const std::vector<Bump>& bumps);
+           double error, std::vector<Bump> bumps);
 
   Index nodes() const { return size_[0] * size_[1] * size_[2]; }
   Rows by_block(const ScaledView& points, double width, const Rows& rows) const;

@@ -45,13 +45,13 @@ ODDPOINT_INLINE void find_bells(const MixtureRows& rows, const NoiseShape& shape
 // The sum of counts times log2(density) over a run of rows. Most counts are 0 or 1, and then one
 // logarithm of the product will do. Its powers of two are kept apart, so that it cannot underflow.
 ODDPOINT_INLINE Vec sum_logs(const double* counts, const Vec* densities, Index size) {
-  constexpr std::uint32_t kAllLanes = (1U << kLanes) - 1;
+  constexpr std::uint32_t kEveryLane = (1U << kLanes) - 1;
   const Bits one = bits_of(splat(1));
   Vec total{};
   Vec product = splat(1);
   for (Index row = 0; row < size; row += kLanes, ++densities) {
     const Vec count = load(counts + row);
-    if (lanes_at_most(abs(count * count - count), Vec{}) != kAllLanes) {
+    if (lanes_at_most(abs(count * count - count), Vec{}) != kEveryLane) {
       total += count * log2(*densities);
       continue;
     }
