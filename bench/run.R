@@ -68,6 +68,21 @@ run_peer <- function(name, who) {
   }
 }
 
+# Other work on the machine only ever adds time, and comes in spells. So the contenders take turns
+# for several rounds, and each keeps its fastest. A slow one spans the spells, and runs once.
+rounds <- 3
+slow_seconds <- 8
+
+take_turns <- function(contenders) {
+  results <- lapply(contenders, function(run) run())
+  quick <- names(Filter(function(result) isTRUE(result$seconds < slow_seconds), results))
+  for (who in rep(quick, rounds - 1)) {
+    again <- contenders[[who]]()
+    if (again$seconds < results[[who]]$seconds) results[[who]] <- again
+  }
+  results
+}
+
 ours <- list()
 against <- list()
 for (name in grep(c(commandArgs(TRUE), "")[1], names(jobs), value = TRUE)) {
@@ -75,8 +90,12 @@ for (name in grep(c(commandArgs(TRUE), "")[1], names(jobs), value = TRUE)) {
   message(job$title)
   set.seed(2027)
   write_matrix(job$data(), input)
-  one <- run_r(name, "oddpoint")
-  two <- run_r(name, "oddpoint", threads = 2)
+  results <- take_turns(c(
+    lapply(c(one = 1, two = 2), function(threads) function() run_r(name, "oddpoint", threads)),
+    lapply(stats::setNames(nm = names(job$peers)), function(who) function() run_peer(name, who))
+  ))
+  one <- results$one
+  two <- results$two
   stopifnot("Threads changed the answer." = identical(one$answer, two$answer))
   ours[[name]] <- data.frame(
     Job = job$title,
@@ -86,7 +105,7 @@ for (name in grep(c(commandArgs(TRUE), "")[1], names(jobs), value = TRUE)) {
     check.names = FALSE
   )
   for (who in names(job$peers)) {
-    theirs <- run_peer(name, who)
+    theirs <- results[[who]]
     if (is.null(theirs)) {
       message("  skipped ", who, ", which is not installed")
       next
